@@ -1,0 +1,1 @@
+"""Builds `pocket`, the small generator that ships with ganrecipe. See docs/pocket.md."""
