@@ -1,0 +1,1 @@
+"""Times ganrecipe beside its peers. `make bench` runs it."""

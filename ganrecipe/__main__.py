@@ -1,0 +1,3 @@
+from ganrecipe.cli import main
+
+main()

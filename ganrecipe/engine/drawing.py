@@ -1,0 +1,103 @@
+"""Draws a plan's picture, block by block."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ganrecipe.deferred import Tensor
+from ganrecipe.engine import budget
+from ganrecipe.engine.execute import execute
+from ganrecipe.engine.resident import Trimmer
+from ganrecipe.engine.schedule import Schedule, Task
+from ganrecipe.engine.sheets import Sheets
+from ganrecipe.errors import GanrecipeError, UsageError
+from ganrecipe.maps.backend import Backend
+from ganrecipe.maps.geometry import Box, Span
+from ganrecipe.plan.plan import Plan
+
+Pixels = NDArray[Any]  # [height, width, 3], of 8 or 16 bits
+Progress = Callable[[float], object]  # told how many more pixels' worth of work is done
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to draw, as opposed to what."""
+
+    region: tuple[int, int, int, int] | None = None  # x, y, width, height
+    memory: int | None = None  # bytes
+    device: str | None = None
+    draft: bool = False
+
+
+class Drawing:
+    def __init__(self, plan: Plan, options: Options) -> None:
+        self.plan, self.options = plan, options
+        self.box = _region(plan.box, options.region)
+        self.backend = Backend.choose(options.device, options.draft)
+        self.sheets = Sheets(plan.picture, plan.block, self.backend.elements)
+        self.blocks = self.sheets.blocks(self.box)
+        self.budget = budget.Budget.of(plan.model.architecture.parameters(), self.backend)
+        gpu = self.backend.memory
+        self.room = self.budget.room(options.memory or (gpu // 2 if gpu else budget.DEFAULT))
+
+    def check_memory(self, afterwards: int = 0) -> None:
+        """Refuse a budget too small to draw in, or to use `afterwards` bytes more in."""
+        if self.options.memory is None:
+            return
+        least = self.budget.memory(self.sheets.least_room(self.blocks))
+        least = max(least, self.budget.fixed + afterwards)
+        if self.options.memory < least:
+            raise UsageError(
+                "That is too little memory for this render."
+                f" The least that will do is --memory {budget.show_bytes(least)}."
+            )
+
+    def draw(
+        self, blocks: list[Box], bits: int = 8, progress: Progress = lambda pixels: None
+    ) -> Iterator[tuple[Box, Pixels]]:
+        trimmer = Trimmer(self.options.memory or budget.DEFAULT, self.options.memory is not None)
+        for schedule in self.sheets.schedules(blocks, self.room):
+            pixels_per_work = sum(b.area for b in schedule.blocks) / sum(map(work, schedule.tasks))
+            for task, tile in execute(schedule, self.backend):
+                trimmer.check()
+                progress(work(task) * pixels_per_work)
+                if task.stage is schedule.root:
+                    yield task.box, self._pixels(task.box, tile, bits)
+            del schedule
+
+    def _pixels(self, block: Box, tile: Tensor, bits: int) -> Pixels:
+        colours = tile[0].float().cpu().numpy()
+        if not np.isfinite(colours.sum()):
+            self._blame(self.sheets.schedule([block]))
+        levels = (colours + 1) * 2 ** (bits - 1)
+        return levels.clip(0, 2**bits - 1).astype(np.uint8 if bits == 8 else np.uint16)
+
+    def _blame(self, schedule: Schedule) -> NoReturn:
+        """Draw a block again, this time looking at every tile, to see which stage overflows."""
+        tiles = execute(schedule, self.backend)
+        stage = next((task.stage for task, tile in tiles if not tile.isfinite().all()), None)
+        raise GanrecipeError(
+            f"The features become infinite or NaN in {self.plan.step_of(stage or schedule.root)}.\n"
+            "Use gentler values in the hacks up to there."
+        )
+
+
+def work(task: Task) -> float:
+    """In floating-point operations. Reading or writing an element takes as long as about 40."""
+    return task.flops + 40 * task.elements
+
+
+def _region(whole: Box, region: tuple[int, int, int, int] | None) -> Box:
+    if region is None:
+        return whole
+    x, y, width, height = region
+    box = Box(whole.maps, Span(y, y + height), Span(x, x + width))
+    if min(width, height) < 1 or box.overlap(whole) != box:
+        raise UsageError(
+            f"The region {x},{y},{width},{height} does not lie within the picture, which is"
+            f" {whole.x.stop}×{whole.y.stop}. Give its left, top, width and height in pixels."
+        )
+    return box

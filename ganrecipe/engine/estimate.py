@@ -1,0 +1,42 @@
+"""Predicts a render's time and memory, from its schedule and a moment's timing of this machine."""
+
+import time
+from typing import NamedTuple
+
+from ganrecipe.deferred import torch
+from ganrecipe.engine.drawing import Drawing, work
+from ganrecipe.maps.backend import Backend
+from ganrecipe.maps.convolution import Conv
+
+# Python's share, in seconds, on the machine of docs/performance.md.
+_STARTING = 1.3
+_PER_TASK = 0.0004
+_SAVING_A_PIXEL = 4e-8
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    memory: int
+
+
+def estimate(drawing: Drawing) -> Estimate:
+    """The first sheet stands for them all."""
+    sheet = next(drawing.sheets.schedules(drawing.blocks, drawing.room))
+    seconds = sum(map(work, sheet.tasks)) / peak_flops(drawing.backend)
+    seconds += _PER_TASK * len(sheet.tasks)
+    seconds *= drawing.box.area / sum(block.area for block in sheet.blocks)
+    seconds += _STARTING + _SAVING_A_PIXEL * drawing.box.area
+    return Estimate(seconds, drawing.budget.memory(sheet.peak))
+
+
+def peak_flops(backend: Backend, tries: int = 12) -> float:
+    """Operations a second in a convolution that suits the hardware."""
+    with backend.running():
+        conv = Conv(backend.tensor(torch.ones(128, 128, 3, 3)))
+        tile = backend.tensor(torch.ones(1, 130, 130, 128))
+        times = []
+        for _ in range(tries):
+            start = time.perf_counter()
+            conv(tile)[0, 0, 0, 0].item()  # reading a value waits for a GPU
+            times.append(time.perf_counter() - start)
+    return 2 * 9 * 128**4 / min(times)

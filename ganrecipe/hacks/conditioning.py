@@ -1,0 +1,41 @@
+"""The hack that changes what later layers think they are drawing."""
+
+from dataclasses import replace
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from ganrecipe.errors import Invalid
+from ganrecipe.hacks.base import Context, Hack, check_cell
+from ganrecipe.hacks.registry import register
+from ganrecipe.maps.canvas import Canvas
+from ganrecipe.maps.conditions import Conditions
+from ganrecipe.maps.regions import Everywhere
+from ganrecipe.terms.cells import CellSpec
+from ganrecipe.terms.settings import Index
+
+
+@register
+class Condition(Hack, CellSpec):
+    """From here on, draw as one cell would: a cell of the grid, or one written in place."""
+
+    main = None
+    cell: Index | None = Field(None, description="A cell of the grid, counted row by row from 0.")
+
+    @model_validator(mode="after")
+    def _names_one_cell(self) -> Self:
+        in_place = any(getattr(self, name) is not None for name in CellSpec.model_fields)
+        if in_place == (self.cell is not None):
+            raise Invalid(
+                "A condition is either a cell of the grid or a cell written in place",
+                "Write condition: {cell: 0}, or condition: {class: lakeside, seed: 7}.",
+            )
+        return self
+
+    def bend(self, canvas: Canvas, context: Context) -> Canvas:
+        cells, cell = canvas.conditions.cells, self.cell
+        if cell is None:
+            cells, cell = (*cells, context.resolve(self)), len(cells)
+        else:
+            check_cell(cell, canvas)
+        return replace(canvas, conditions=Conditions(cells, Everywhere(cell)))

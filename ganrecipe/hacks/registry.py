@@ -1,0 +1,64 @@
+"""The hacks by name, and how a recipe names one."""
+
+from typing import Annotated, Any, TypeVar
+
+from pydantic import GetJsonSchemaHandler, PlainValidator
+from pydantic.json_schema import JsonSchemaValue
+
+from ganrecipe.errors import Invalid, did_you_mean, quoted
+from ganrecipe.hacks.base import Hack
+
+Declared = TypeVar("Declared", bound=type[Hack])
+
+_HACKS: dict[str, type[Hack]] = {}
+
+
+def register(hack: Declared) -> Declared:
+    """Make a hack available to recipes, under its class's name in snake_case."""
+    _HACKS[hack.name()] = hack
+    return hack
+
+
+def all_hacks() -> dict[str, type[Hack]]:
+    return dict(_HACKS)
+
+
+def find_hack(name: str) -> type[Hack]:
+    if name not in _HACKS:
+        remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, _HACKS)
+        raise Invalid(f"There is no hack {quoted(name)}", remedy, (name,), about_key=True)
+    return _HACKS[name]
+
+
+def _step(written: object) -> Hack:
+    """From `name`, `name: main value` or `name: {parameters}`."""
+    if isinstance(written, Hack):
+        return written
+    if isinstance(written, str):
+        written = {written: None}
+    if not isinstance(written, dict) or len(written) != 1:
+        raise Invalid(
+            "Each dash takes exactly one hack",
+            "Write `- name`, `- name: value` or `- name: {key: value}`. Parameters on lines of"
+            " their own are indented further than the name.",
+        )
+    [(name, parameters)] = written.items()
+    return find_hack(name).read(parameters, at=(name,))
+
+
+class _StepSchema:
+    """Lists the hacks when the schema is asked for, by when they are all registered."""
+
+    def __get_pydantic_json_schema__(
+        self, _: Any, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        hacks = all_hacks()
+        for hack in hacks.values():
+            hack.model_rebuild()
+        named = {name: handler(hack.__pydantic_core_schema__) for name, hack in hacks.items()}
+        bare = [name for name, hack in hacks.items() if not hack.required()]
+        mapping = {"type": "object", "properties": named, "additionalProperties": False}
+        return {"anyOf": [{"enum": bare}, mapping | {"minProperties": 1, "maxProperties": 1}]}
+
+
+Step = Annotated[Hack, PlainValidator(_step), _StepSchema()]

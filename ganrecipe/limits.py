@@ -1,0 +1,11 @@
+"""How much a recipe may ask for. docs/recipes.md lists these for users."""
+
+FILE_BYTES = 1 << 20
+NESTING = 32
+VALUES = 100_000  # once aliases are expanded
+CELLS = 4096
+HACKS = 200
+SIDE = 250_000  # pixels along either side of the canvas, at any layer
+PIXELS = 1 << 32  # in the canvas, at any layer
+GLOBAL_ATTENTION = 256  # cells of area; its cost is the square of this
+PROBLEMS = 50  # shown at once

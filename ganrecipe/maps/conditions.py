@@ -1,0 +1,58 @@
+"""What a layer is conditioned on, position by position."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.maps import pool
+from ganrecipe.maps.backend import Backend
+from ganrecipe.maps.geometry import Box, Shape
+from ganrecipe.maps.node import Node
+from ganrecipe.maps.regions import Points, Regions
+
+
+class Cell(NamedTuple):
+    """All that a generator needs to draw one unbent picture."""
+
+    classes: tuple[tuple[int, float], ...]  # index and weight
+    seed: int
+    truncation: float
+    latent: tuple[float, ...] | None = None  # if given, it is used as it is, and the seed is not
+
+
+class Blend(NamedTuple):
+    """The cells that have a share in a box, and the shares: [maps, height, width, cells].
+
+    A dimension along which the shares do not vary has length 1.
+    """
+
+    cells: tuple[Cell, ...]
+    shares: Tensor
+    box: Box
+
+    def scale(
+        self, tile: Tensor, gains: Sequence[Tensor], biases: Sequence[Tensor], box: Box, out: Tensor
+    ) -> Tensor:
+        """Put tile · gain + bias in `out`, given each cell's gain and bias per channel."""
+        return torch.addcmul(self.spread(biases, box), tile, self.spread(gains, box), out=out)
+
+    def spread(self, vectors: Sequence[Tensor], box: Box) -> Tensor:
+        """Each cell's vector blended over `box`, in a shape that broadcasts to that tile."""
+        if len(vectors) == 1:
+            return vectors[0]
+        index = zip(box.within(self.box), self.shares.shape, strict=False)
+        shares = self.shares[tuple(part if size > 1 else slice(None) for part, size in index)]
+        out = pool.empty((*shares.shape[:3], len(vectors[0])), like=shares)
+        return torch.matmul(shares.contiguous(), torch.stack(list(vectors)), out=out)
+
+
+class Conditions(Node):
+    cells: tuple[Cell, ...]
+    regions: Regions
+
+    def over(self, box: Box, shape: Shape, backend: Backend) -> Blend:
+        shares = self.regions.shares(Points.of(box, shape))
+        stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
+        return Blend(tuple(self.cells[cell] for cell in shares), backend.tensor(stacked), box)

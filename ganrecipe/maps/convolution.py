@@ -1,0 +1,129 @@
+"""Convolutions of tiles, with their weights laid out once for the device.
+
+On x86 processors they go straight to oneDNN, through operators that torch keeps private: those
+take weights that are already packed, and can add to a tile in place. Nothing else calls them.
+"""
+
+import platform
+from collections.abc import Callable
+
+import numpy as np
+
+from ganrecipe.deferred import F, Tensor, torch
+from ganrecipe.maps import pool
+from ganrecipe.maps.geometry import Box
+from ganrecipe.maps.stage import channels_first, channels_last, reframed
+
+_NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
+_NOTHING_AFTER = "none", (), ""  # no fused activation
+_SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed for other shapes
+
+
+def uses_onednn(weight: Tensor) -> bool:
+    x86 = platform.machine().lower() in ("x86_64", "amd64")
+    return x86 and weight.is_cpu and torch.backends.mkldnn.is_available()
+
+
+class _Packed:
+    """A weight in the layout that oneDNN wants for the input at hand.
+
+    That layout depends on the input's shape. Given another, oneDNN converts it on every call,
+    and between some layouts that takes a hundred times as long as the convolution.
+    """
+
+    def __init__(self, weight: Tensor, pack: Callable[[Tensor, list[int]], Tensor]) -> None:
+        self.latest, self.pack = weight, pack
+        self.by_shape: dict[tuple[int, ...], Tensor] = {}
+
+    def suiting(self, image: Tensor) -> Tensor:
+        if image.shape not in self.by_shape:
+            if len(self.by_shape) * self.latest.numel() > _SPARE_WEIGHTS:
+                self.by_shape.clear()
+            self.latest = self.pack(self.latest.to_dense(), list(image.shape))
+            self.by_shape[image.shape] = self.latest
+        return self.by_shape[image.shape]
+
+
+class Conv:
+    """A convolution without padding. `weight` is [out, in / groups, k, k], or a matrix."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, groups: int = 1) -> None:
+        weight = weight[:, :, None, None] if weight.ndim == 2 else weight
+        self.bias, self.groups, self.reach = bias, groups, weight.shape[-1] // 2
+        self.weight: Tensor | _Packed = weight.contiguous()
+        if uses_onednn(weight):
+            pack = torch.ops.mkldnn._reorder_convolution_weight
+            self.weight = _Packed(self.weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s))
+
+    def __call__(self, tile: Tensor) -> Tensor:
+        image = channels_first(pool.dense(tile))
+        if not isinstance(self.weight, _Packed):
+            return channels_last(F.conv2d(image, self.weight, self.bias, groups=self.groups))
+        convolve = torch.ops.mkldnn._convolution_pointwise.default
+        settings = _NONE, _ONE, _ONE, self.groups, *_NOTHING_AFTER
+        return channels_last(convolve(image, self.weight.suiting(image), self.bias, *settings))
+
+    def add_to(self, total: Tensor, tile: Tensor) -> Tensor:
+        """`total + self(tile)`, which may overwrite `total`."""
+        if not isinstance(self.weight, _Packed):
+            return self(tile).add_(total)
+        total, image = channels_first(total.contiguous()), channels_first(pool.dense(tile))
+        add = torch.ops.mkldnn._convolution_pointwise_.binary
+        settings = _NONE, _ONE, _ONE, self.groups, "add", 1.0, None, (), None
+        return channels_last(add(total, image, self.weight.suiting(image), self.bias, *settings))
+
+    def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
+        """The output for `want`. What `have` lacks lies off the canvas, and counts as zero."""
+        return self(reframed(tile, have, want.grown(self.reach)))
+
+
+class TransposedConv:
+    """A transposed convolution of stride 2, less `trim` positions at each side of its output.
+
+    `weight` is [in, out, k, k].
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, trim: int) -> None:
+        self.bias, self.trim = bias, [trim, trim]
+        self.weight: Tensor | _Packed = weight.contiguous()
+        if uses_onednn(weight):  # which takes [in, out], and gives [out, in] back
+            pack, edge = torch.ops.mkldnn._reorder_convolution_transpose_weight, self.trim
+            self.weight = _Packed(
+                weight.transpose(0, 1),
+                lambda w, s: pack(w.transpose(0, 1).contiguous(), edge, _NONE, _TWO, _ONE, 1, s),
+            )
+
+    def __call__(self, tile: Tensor) -> Tensor:
+        image = channels_first(pool.dense(tile))
+        if not isinstance(self.weight, _Packed):
+            return channels_last(F.conv_transpose2d(image, self.weight, self.bias, 2, self.trim))
+        convolve = torch.ops.mkldnn._convolution_transpose_pointwise.default
+        settings = self.trim, _NONE, _TWO, _ONE, 1, *_NOTHING_AFTER
+        return channels_last(convolve(image, self.weight.suiting(image), self.bias, *settings))
+
+
+class DoublingConv:
+    """Nearest ×2 and then a 3×3 convolution, as one transposed 4×4 with 4/9 of the work."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        # A position becomes two, so it meets each pair of neighbouring taps together.
+        taps = F.pad(weight.flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
+        taps = taps[:, :, 1:] + taps[:, :, :-1]
+        self.conv = TransposedConv(taps[..., 1:] + taps[..., :-1], bias, trim=2)
+
+    def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
+        """As `Conv.between`, but `have` is at half the resolution of `want`."""
+        coarse = want.grown(1).halved()
+        output = self.conv(reframed(tile, have, coarse))
+        return reframed(output, coarse.doubled().grown(-1), want)
+
+
+def doubled(tile: Tensor, have: Box, want: Box) -> Tensor:
+    """The tile of `want` in the nearest ×2 enlargement of the tile of `have`."""
+    maps, height, width = have.size
+    y, x = want.y.positions() // 2 - have.y.start, want.x.positions() // 2 - have.x.start
+    rows = (np.arange(maps)[:, None, None] * height + y[:, None]) * width + x
+    out = pool.empty((*want.size, tile.shape[-1]), like=tile)
+    index = torch.as_tensor(rows.ravel(), device=tile.device)
+    torch.index_select(pool.dense(tile).flatten(0, 2), 0, index, out=out.flatten(0, 2))
+    return out

@@ -1,0 +1,73 @@
+"""A stage: one step from feature maps to a feature map, be it a model's layer or a hack."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from ganrecipe.deferred import F, Tensor
+from ganrecipe.maps.backend import Backend
+from ganrecipe.maps.geometry import Box, Shape
+from ganrecipe.maps.node import Node
+
+
+class Need(NamedTuple):
+    """A box of another stage's output. Past its edges, that output repeats."""
+
+    stage: "Stage"
+    box: Box
+
+
+class Stage(Node):
+    """The defaults suit a stage that reads its sources position by position."""
+
+    @cached_property
+    def sources(self) -> list["Stage"]:
+        return [part for part in self.parts() if isinstance(part, Stage)]
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.sources[0].shape
+
+    @property
+    def flops(self) -> float:
+        """Operations spent in matrix products for each position of the output."""
+        return 0
+
+    def needs(self, box: Box) -> list[Need]:
+        """What must be read to compute `box`, which lies within `shape`."""
+        return [Need(source, box) for source in self.sources]
+
+    def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
+        """The tile of `box`, from those of `needs(box)`, which are dense and may be changed."""
+        raise NotImplementedError
+
+    def lineage(self) -> list["Stage"]:
+        """This stage and all that it depends on, each after its sources."""
+        ordered: dict[Stage, None] = {}
+        pending = [self]
+        while pending:
+            missing = [source for source in pending[-1].sources if source not in ordered]
+            if missing:
+                pending += missing
+            else:
+                ordered[pending.pop()] = None
+        return list(ordered)
+
+
+def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
+    """The tile of `want`, cut from the tile of `have`, with zeros where that does not reach."""
+    if have == want:
+        return tile
+    top, bottom = have.y.start - want.y.start, want.y.stop - have.y.stop
+    left, right = have.x.start - want.x.start, want.x.stop - have.x.stop
+    if max(top, bottom, left, right) <= 0:
+        return tile[want.within(have)]
+    return F.pad(tile, (0, 0, left, right, top, bottom))
+
+
+def channels_first(tile: Tensor) -> Tensor:
+    """A view of a tile as [N, C, H, W], which torch's image functions expect."""
+    return tile.permute(0, 3, 1, 2)
+
+
+def channels_last(image: Tensor) -> Tensor:
+    return image.permute(0, 2, 3, 1)

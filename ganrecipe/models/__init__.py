@@ -1,0 +1,1 @@
+"""Generators: finding them, reading their checkpoints, and turning their layers into stages."""

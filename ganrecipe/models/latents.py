@@ -1,0 +1,19 @@
+"""The latent vector of a cell."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.geometry import Floats
+
+
+def truncated_latent(cell: Cell, length: int) -> Floats:
+    """What `truncated_noise_sample` of pytorch-pretrained-biggan draws, without importing scipy.
+
+    NumPy has promised never to change the stream of RandomState.
+    """
+    normal = NormalDist()
+    tail = normal.cdf(-2)
+    levels = tail + (1 - 2 * tail) * np.random.RandomState(cell.seed).uniform(size=length)
+    return cell.truncation * np.array([normal.inv_cdf(level) for level in levels], np.float32)

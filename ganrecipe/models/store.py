@@ -1,0 +1,153 @@
+"""Checkpoints converted to the form that stages read, once, and kept in the cache."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from safetensors import SafetensorError, safe_open
+
+from ganrecipe import files
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.errors import GanrecipeError
+from ganrecipe.maps.backend import Backend
+from ganrecipe.models.checkpoint import read_checkpoint
+from ganrecipe.models.deep import BigGANDeep
+from ganrecipe.models.family import Architecture, BadCheckpoint, Part, Tensors, Weights
+
+FAMILIES: list[type[Architecture]] = [BigGANDeep]
+
+_FORM = 1  # raise this when any family's converted tensors change
+
+
+class Source(NamedTuple):
+    """A checkpoint as the user has it."""
+
+    path: Path
+    config: Path | None = None
+
+    def stamp(self) -> str:
+        """Changes when the files do."""
+        stats = [path.stat() for path in self if path]
+        return repr([(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats])
+
+
+class Converted(NamedTuple):
+    path: Path
+    architecture: Architecture
+    sha256: str  # of the checkpoint that it came from
+    checksums: dict[str, int]
+
+
+def convert(source: Source) -> tuple[Architecture, Tensors]:
+    checkpoint = read_checkpoint(*source)
+    for family in FAMILIES:
+        if family.recognises(checkpoint):
+            architecture, tensors = family.convert(checkpoint)
+            for name, tensor in tensors.items():
+                if not tensor.isfinite().all():
+                    raise BadCheckpoint(f"has weights that are not finite numbers, in {name}")
+            return architecture, tensors
+    names = ", ".join(family.family for family in FAMILIES)
+    raise BadCheckpoint(f"is not a generator of a kind that ganrecipe knows ({names})")
+
+
+def converted(source: Source) -> Converted:
+    """The cache's conversion of `source`, which is made if it is missing, stale or damaged."""
+    name = hashlib.sha256(repr((_FORM, source)).encode()).hexdigest()[:24]
+    path = files.cache_folder() / "converted" / f"{name}.safetensors"
+    stamp = source.stamp()
+    try:
+        return _open(path, stamp)
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
+        _write(path, stamp, source)
+    return _open(path, stamp)
+
+
+def _open(path: Path, stamp: str) -> Converted:
+    with safe_open(path, "numpy") as file:
+        notes = file.metadata()
+    if notes["stamp"] != stamp:
+        raise ValueError("stale")
+    family = {family.family: family for family in FAMILIES}[notes["family"]]
+    architecture = family.model_validate_json(notes["architecture"])
+    return Converted(path, architecture, notes["sha256"], json.loads(notes["checksums"]))
+
+
+def _write(path: Path, stamp: str, source: Source) -> None:
+    from safetensors.torch import save_file
+
+    architecture, tensors = convert(source)
+    tensors = {name: tensor.contiguous() for name, tensor in tensors.items()}
+    notes = {
+        "stamp": stamp,
+        "sha256": files.sha256(source.path),
+        "family": architecture.family,
+        "architecture": architecture.model_dump_json(by_alias=True),
+        "checksums": json.dumps({name: _checksum(tensor) for name, tensor in tensors.items()}),
+    }
+    try:
+        with files.replacing(path) as draft:
+            save_file(tensors, draft, notes)
+    except (OSError, SafetensorError) as error:
+        raise GanrecipeError(
+            f"Could not write to the cache, {files.cache_folder()}: {error}\n"
+            "Make room there, or set GANRECIPE_CACHE to a folder that you can write to."
+        ) from None
+
+
+def _checksum(tensor: Tensor) -> int:
+    return int(tensor.view(torch.int32).sum(dtype=torch.int32))
+
+
+class StoredWeights(Weights):
+    """Tensors are read a layer at a time, so the file and its packed copy are never both held."""
+
+    name: str
+    stamp: str
+
+    def fetch(self) -> Converted:
+        """Get the checkpoint, however that is done, and convert it."""
+        raise NotImplementedError
+
+    @cached_property
+    def file(self) -> Converted:
+        return self.fetch()
+
+    @cached_property
+    def _parts(self) -> dict[tuple[str, Backend], Any]:
+        return {}
+
+    def read(self, prefix: str, backend: Backend | None = None) -> Tensors:
+        tensors = self._intact(f"{prefix}.")
+        if tensors is None:
+            self.file.path.unlink(missing_ok=True)
+            if self.fetch() == self.file:
+                tensors = self._intact(f"{prefix}.")
+        if tensors is None:
+            raise GanrecipeError(f"The model {self.name} changed while in use. Run this again.")
+        return {name: backend.tensor(t) if backend else t for name, t in tensors.items()}
+
+    def _intact(self, prefix: str) -> Tensors | None:
+        """The tensors, unless the cache has been damaged or cleared."""
+        sums = {
+            name: total for name, total in self.file.checksums.items() if name.startswith(prefix)
+        }
+        try:
+            with safe_open(self.file.path, "pt") as file:
+                tensors = {name: file.get_tensor(name).clone() for name in sums}
+        except (OSError, SafetensorError):
+            return None
+        if any(_checksum(tensor) != sums[name] for name, tensor in tensors.items()):
+            return None
+        return {name.removeprefix(prefix): tensor for name, tensor in tensors.items()}
+
+    def part(
+        self, build: Callable[[Weights, str, Backend], Part], prefix: str, backend: Backend
+    ) -> Part:
+        if (prefix, backend) not in self._parts:
+            self._parts[prefix, backend] = build(self, prefix, backend)
+        part: Part = self._parts[prefix, backend]
+        return part

@@ -1,0 +1,45 @@
+"""Streams raw pixels into a PNG, JPEG, WebP or TIFF."""
+
+from pathlib import Path
+from typing import Any
+
+from ganrecipe.errors import GanrecipeError
+from ganrecipe.maps.geometry import Box
+from ganrecipe.recipe.output import Output
+
+_CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
+
+
+def encode(raw: Path, box: Box, output: Output, path: Path) -> None:
+    import pyvips
+
+    pyvips.cache_set_max(0)  # it would keep files open, and take a rewritten one for the old one
+    sample, space = ("uchar", "srgb") if output.bits == 8 else ("ushort", "rgb16")
+    per_mm = (output.resolution or 72) / 25.4
+    try:
+        image = pyvips.Image.rawload(str(raw), box.x.length, box.y.length, 3, format=sample)
+        image = image.copy(interpretation=space, xres=per_mm, yres=per_mm)
+        save = getattr(image, f"{output.format}save")
+        save(str(path), profile="srgb", **_settings(output, raw.stat().st_size))
+    except pyvips.Error as error:
+        path.unlink(missing_ok=True)
+        reason = error.detail.strip().partition("\n")[0]
+        raise GanrecipeError(
+            f"Could not write the {output.format} file ({reason}).\nMake sure that the disk has"
+            " room, then run this again: the pixels that were drawn are kept."
+        ) from None
+
+
+def _settings(output: Output, size: int) -> dict[str, Any]:
+    settings: dict[str, dict[str, Any]] = {
+        "png": {"compression": 3, "filter": "up"},
+        "jpeg": {"Q": output.quality},
+        "webp": {"Q": output.quality, "smart_subsample": True},
+        "tiff": {"compression": "deflate", "resunit": "inch", "bigtiff": size > _CLASSIC_TIFF},
+    }
+    return settings[output.format]
+
+
+def encoder_memory(output: Output, box: Box) -> int:
+    """In bytes. WebP's encoder cannot stream; the others hold some hundreds of rows."""
+    return 20 * box.area if output.format == "webp" else 200 * output.bits * box.x.length

@@ -1,0 +1,107 @@
+"""Compiles a checked recipe into a plan."""
+
+from collections import defaultdict
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid, Invalids, Trail
+from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.geometry import Grid
+from ganrecipe.maps.randomness import derive_seed
+from ganrecipe.models import catalog
+from ganrecipe.models.model import Model, pocket_scenes
+from ganrecipe.plan.chain import Chain, Growth, Placed
+from ganrecipe.plan.fitting import fit
+from ganrecipe.plan.plan import Plan
+from ganrecipe.recipe.fields import Recipe
+from ganrecipe.recipe.output import FORMATS
+from ganrecipe.terms.cells import CellSpec
+from ganrecipe.terms.classes import class_name
+
+_BLOCK = 512  # pixels of canvas along the side of a block
+
+
+def compile_recipe(recipe: Recipe, model: Model, is_whole: bool = True) -> Plan:
+    """Raises `Invalids`. If bad parts of the recipe were set aside, its size is not judged."""
+    compiler = _Compiler(recipe, model)
+    plan = compiler.plan(is_whole)
+    if compiler.faults:
+        raise Invalids(compiler.faults)
+    return plan
+
+
+class _Compiler:
+    def __init__(self, recipe: Recipe, model: Model) -> None:
+        self.recipe, self.model = recipe, model
+        self.layers = model.architecture.layers()
+        self.faults: list[Invalid] = []
+
+    def plan(self, is_whole: bool) -> Plan:
+        recipe, output = self.recipe, self.recipe.output
+        grid = Grid(len(recipe.grid), max(map(len, recipe.grid)))
+        cells = tuple(self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
+        chain = Chain(recipe, self.model, cells, self._hacks(), self._resolve)
+        grow_at = self._grow_at()
+        steps = chain.build(grid)
+        block = _BLOCK
+        try:
+            if not is_whole or self.faults or chain.faults:
+                output = output.model_copy(update={"fit": "resize"})
+            fitted = fit(steps[-1].stage.shape, output)
+            if output.fit == "grow" and fitted.scale > 1:
+                steps = chain.build(grid, Growth(grow_at, fitted.scale))
+            steps += fitted.steps(steps[-1].stage)
+            block = max(8, round(_BLOCK * fitted.scale)) if fitted.scale < 1 else _BLOCK
+            FORMATS[output.format].check(*fitted.size, output.bits)
+        except Invalids as error:
+            self.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
+        self.faults += chain.faults
+        notices = _notices(self.model, chain.canvas.conditions.cells)
+        return Plan(self.model, grid, cells, tuple(steps), output, block, notices)
+
+    def _cell(self, row: int, column: int) -> Cell:
+        seed = derive_seed(self.recipe.seed, row, column) if row or column else self.recipe.seed
+        specs = self.recipe.grid[row]
+        try:
+            return self._resolve(specs[min(column, len(specs) - 1)], seed)  # rows may be ragged
+        except Invalids as error:
+            self.faults += error.under("grid", row, min(column, len(specs) - 1))
+            return Cell((), seed, 1)
+
+    def _resolve(self, spec: CellSpec, seed: int | None = None) -> Cell:
+        seed = self.recipe.seed if seed is None else seed
+        return spec.resolve(seed, self.recipe.truncation, self.model.architecture)
+
+    def _hacks(self) -> dict[int, list[Placed]]:
+        placed: dict[int, list[Placed]] = defaultdict(list)
+        for key, chain in self.recipe.hacks.items():
+            if self._has_layer(int(key), ("hacks", key), about_key=True):
+                placed[int(key)] += [Placed(h, ("hacks", key, i)) for i, h in enumerate(chain)]
+        if sum(map(len, placed.values())) > limits.HACKS:
+            message = f"The recipe has more than {limits.HACKS} hacks"
+            self.faults.append(Invalid(message, "Use fewer.", at=("hacks",)))
+            return {}
+        return placed
+
+    def _grow_at(self) -> int:
+        layer = self.recipe.output.grow_at
+        if layer is not None and self._has_layer(layer, ("output", "grow_at")):
+            return layer
+        return max(number for number, shape in self.layers.items() if shape.side <= 8)
+
+    def _has_layer(self, layer: int, at: Trail, about_key: bool = False) -> bool:
+        if layer not in self.layers:
+            message = f"{self.model.name} has no layer {layer}"
+            remedy = f"Its layers run from -1 to {max(self.layers)}."
+            self.faults.append(Invalid(message, remedy, at, about_key))
+        return layer in self.layers
+
+
+def _notices(model: Model, cells: tuple[Cell, ...]) -> tuple[str, ...]:
+    if model.name != catalog.POCKET:
+        return ()
+    used = {number for cell in cells for number, weight in cell.classes if weight}
+    names = [class_name(number) for number in sorted(used - set(pocket_scenes()))]
+    if not names:
+        return ()
+    listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
+    return (f"pocket has no scene for {listed}, and draws an abstract pattern instead.",)

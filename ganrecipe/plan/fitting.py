@@ -1,0 +1,48 @@
+"""Brings the canvas to the output's size without distorting it."""
+
+from typing import NamedTuple
+
+from ganrecipe.errors import Invalid
+from ganrecipe.maps.geometry import Shape
+from ganrecipe.maps.layout import Window
+from ganrecipe.maps.resample import Resized
+from ganrecipe.maps.stage import Stage
+from ganrecipe.plan.chain import check_size
+from ganrecipe.plan.plan import Step
+from ganrecipe.recipe.output import Output
+
+
+class Fit(NamedTuple):
+    """The canvas is scaled to `cover`, and `size` is cut from its centre. Both are (w, h)."""
+
+    scale: float
+    cover: tuple[int, int]
+    size: tuple[int, int]
+
+    def steps(self, pixels: Stage) -> list[Step]:
+        (wide, high), (width, height) = self.cover, self.size
+        steps = []
+        if self.cover != (pixels.shape.x.size, pixels.shape.y.size):
+            pixels = Resized(pixels, high, wide, "lanczos")
+            steps.append(Step(None, "resample", pixels))
+        window = Window(pixels, height, width, (high - height) // 2, (wide - width) // 2)
+        return [*steps, Step(None, "output", window)]
+
+
+def fit(canvas: Shape, output: Output) -> Fit:
+    natural = wide, high = canvas.x.size, canvas.y.size
+    size = width, height = output.pixels or natural
+    check_size(width, height)
+    if output.fit == "exact" and size != natural:
+        raise Invalid(
+            f"The canvas is {wide}×{high}, and fit: exact wants {width}×{height}",
+            "Change the size or the hacks, or remove `fit` to have it scaled.",
+        )
+    if output.fit == "crop" and (width > wide or height > high):
+        raise Invalid(
+            f"The canvas is {wide}×{high}, too small to cut {width}×{height} from",
+            "Enlarge it with a hack, or remove `fit` to have it grown.",
+        )
+    scale = 1 if output.fit == "crop" else max(width / wide, height / high)
+    cover = max(width, round(wide * scale)), max(height, round(high * scale))
+    return Fit(scale, cover, size)

@@ -1,0 +1,113 @@
+"""A recipe's keys, and what each may hold."""
+
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid, did_you_mean, quoted
+from ganrecipe.hacks.registry import Step
+from ganrecipe.models import catalog
+from ganrecipe.recipe.output import Output
+from ganrecipe.terms.cells import CellSpec, Truncation
+from ganrecipe.terms.settings import Number, Seed, Settings, Whole
+
+VERSION = 1
+
+_LAYERS = r"^(-?[0-9]{1,6})$"
+
+
+def _version(version: int) -> int:
+    if version != VERSION:
+        remedy = "Upgrade ganrecipe." if version > VERSION else f"Write version: {VERSION}."
+        raise Invalid(f"This ganrecipe reads recipes of version {VERSION}, not {version}", remedy)
+    return version
+
+
+def _rows(grid: object) -> object:
+    if not isinstance(grid, list) or not grid or not all(isinstance(r, list) and r for r in grid):
+        raise Invalid(
+            "A grid is a list of rows, and each row is a list of one or more cells",
+            "Write grid: [[valley]] for one cell, or a line like `- [valley, alp]` for each row.",
+        )
+    if sum(map(len, grid)) > limits.CELLS:
+        raise Invalid(f"The grid has more than {limits.CELLS} cells", "Use fewer, and upscale.")
+    return grid
+
+
+def _layer_key(key: str) -> str:
+    if not re.fullmatch(_LAYERS, key):
+        remedy = "Hacks go under the number of a layer, as in `2: [pack]`."
+        raise Invalid(f"{quoted(key)} is not a layer", remedy, about_key=True)
+    return key
+
+
+def _chain(chain: object) -> object:
+    if isinstance(chain, list) and len(chain) > limits.HACKS:
+        raise Invalid(f"This chain has more than {limits.HACKS} hacks", "Use fewer.")
+    return [] if chain is None else chain  # as when its lines are commented out
+
+
+def _or_empty(hacks: object) -> object:
+    if isinstance(hacks, list):
+        raise Invalid("Hacks need a layer", "Put them under its number, as in `2: [pack]`.")
+    return {} if hacks is None else hacks
+
+
+class Window(Settings):
+    """Attention within overlapping windows, which costs in proportion to the area."""
+
+    window: Number = Field(ge=0.25, le=16, description="The width of a window, in cells.")
+
+
+def _attention(value: object) -> object:
+    if isinstance(value, dict):
+        return Window.read(value)
+    if value not in ("auto", "global"):
+        remedy = did_you_mean(value, ["auto", "global", "{window: 2}"])
+        raise Invalid(f"'attention' cannot be {quoted(value)}", remedy)
+    return value
+
+
+Chain = Annotated[list[Step], BeforeValidator(_chain, json_schema_input_type=list[Step] | None)]
+Chains = dict[Annotated[str, AfterValidator(_layer_key)], Chain]
+
+
+class Recipe(Settings):
+    """A picture made by bending a GAN."""
+
+    version: Annotated[Whole, AfterValidator(_version)] = Field(
+        VERSION, description="The version of the recipe format."
+    )
+    model: str = Field(
+        catalog.DEFAULT,
+        description="A model's name, or a path from the recipe's folder.",
+        examples=[catalog.POCKET, *catalog.PUBLISHED],
+    )
+    seed: Seed = Field(0, description="Decides every cell and hack that has no seed of its own.")
+    truncation: Truncation = Field(0.5, description="Low is typical of the class; high is varied.")
+    grid: Annotated[list[list[CellSpec]], BeforeValidator(_rows)] = Field(
+        description="Rows of cells, all of one length."
+    )
+    hacks: Annotated[Chains, BeforeValidator(_or_empty, json_schema_input_type=Chains | None)] = (
+        Field({}, description="For each layer, the chain that runs on its output, in order.")
+    )
+    attention: Annotated[Literal["auto", "global"] | Window, BeforeValidator(_attention)] = Field(
+        "auto", description="auto is global up to an area of 16 cells, and windowed beyond."
+    )
+    output: Output = Field(default_factory=Output)
+
+
+def ragged_rows(grid: list[list[Any]]) -> list[Invalid]:
+    usual = Counter(map(len, grid)).most_common(1)[0][0]
+    return [
+        Invalid(
+            f"This row has {len(row)} cell{'s' * (len(row) > 1)}, where another has {usual}",
+            "Give every row the same number of cells.",
+            at=("grid", number),
+        )
+        for number, row in enumerate(grid)
+        if len(row) != usual
+    ]

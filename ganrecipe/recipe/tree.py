@@ -1,0 +1,78 @@
+"""A recipe's values, each with the place where it was written."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid, Place, Problem, RecipeError, quoted
+
+
+class Item(NamedTuple):
+    """`value` is a dict of items by text keys, a list of items, or a plain value."""
+
+    value: Any
+    place: Place
+    key_place: Place | None = None
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: item.plain() for key, item in self.value.items()}
+        if isinstance(self.value, list):
+            return [item.plain() for item in self.value]
+        return self.value
+
+    def child(self, step: str | int) -> "Item | None":
+        if isinstance(self.value, dict):
+            return self.value.get(step)
+        if isinstance(self.value, list) and isinstance(step, int) and step < len(self.value):
+            return self.value[step]
+        return None
+
+    def locate(self, fault: Invalid) -> Problem:
+        """Steps that a shorthand left out are passed over, and a missing key's parent is blamed."""
+        item = self
+        for step in fault.at:
+            item = item.child(step) or item
+        is_block = isinstance(item.value, dict | list) or item.value is None
+        place = item.key_place if item.key_place and (fault.about_key or is_block) else item.place
+        if not place.line:
+            place = Place(" ".join([place.file, ".".join(map(str, fault.at))]).strip())
+        return Problem(place, fault.message, fault.remedy)
+
+
+class Allowance:
+    """Stops aliases and templates from expanding a small file into a huge recipe."""
+
+    def __init__(self) -> None:
+        self.left = limits.VALUES
+
+    def spend(self, depth: int, place: Place) -> None:
+        self.left -= 1
+        if depth > limits.NESTING:
+            message = f"This is nested more than {limits.NESTING} deep, or contains itself"
+            raise RecipeError(Problem(place, message, "A recipe needs fewer than ten levels."))
+        if self.left < 0:
+            message = f"The recipe has more than {limits.VALUES:,} values, once it is expanded"
+            raise RecipeError(Problem(place, message, "Use fewer cells, or fewer aliases."))
+
+
+def from_python(value: object, place: Place, allowance: Allowance, depth: int = 0) -> Item:
+    """A tree in which everything is said to stand at `place`."""
+    allowance.spend(depth, place)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        items = {str(k): from_python(v, place, allowance, depth + 1) for k, v in value.items()}
+        return Item(items, place)
+    if isinstance(value, list | tuple | range):
+        return Item([from_python(part, place, allowance, depth + 1) for part in value], place)
+    if isinstance(value, os.PathLike):
+        return Item(os.fspath(value), place)
+    if value is None or isinstance(value, str | numbers.Real):
+        return Item(value, place)
+    remedy = "Use only numbers, text, lists and mappings."
+    raise RecipeError(Problem(place, f"A recipe cannot hold {quoted(value)}", remedy))

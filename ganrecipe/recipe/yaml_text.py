@@ -1,0 +1,153 @@
+"""Reads YAML into a tree.
+
+Only true, false, null and decimal numbers are given types, so `no`, `010` and `16:9` hold none of
+YAML 1.1's surprises.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ganrecipe import limits
+from ganrecipe.errors import Place, Problem, RecipeError, quoted
+from ganrecipe.recipe.tree import Allowance, Item
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(nan|inf)", re.IGNORECASE)
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+
+# What a line that does not parse may contain, and what to say about it.
+_CAUSES = {
+    r"^\s*\t|:\t|-\t": "This line has a tab. YAML is indented with spaces.",
+    "[\u2018\u2019\u201c\u201d]": "This line has curly quotes. Use straight ones, or none.",
+    r"\$\{\{": 'Put the expression in quotes, as in ["${{ x }}"]: it needs them inside [ ] or { },'
+    " or if it contains ': '.",
+    "": "Check the indentation, and that every bracket and quote up to here is closed.",
+}
+
+
+def read_text(path: Path) -> str:
+    """Bytes that are not Unicode become U+FFFD: harmless in a comment, an error in a name."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        message = f"Cannot read this file: {error.strerror}"
+        raise RecipeError(Problem(Place(str(path)), message, "Check the path.")) from None
+    if len(data) > limits.FILE_BYTES:
+        message = f"This file is larger than {limits.FILE_BYTES:,} bytes"
+        raise RecipeError(Problem(Place(str(path)), message, "Is it a recipe?"))
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
+    """The tree, and the problems that did not prevent it from being built."""
+    reader = _Reader(text, file)
+    try:
+        reader.survey()
+        node = yaml.compose(text, yaml.CBaseLoader)
+    except yaml.MarkedYAMLError as error:
+        raise RecipeError(reader.syntax_problem(error)) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n")
+        message = "This file has control characters, so it is not plain text"
+        raise RecipeError(Problem(reader.at(line, 0), message, "Save it as UTF-8 text.")) from None
+    tree = reader.build(node, 0) if node else Item(None, reader.at(0, 0))
+    return tree, reader.problems
+
+
+class _Reader:
+    def __init__(self, text: str, file: str) -> None:
+        self.text, self.file, self.lines = text, file, _LINE_BREAK.split(text)
+        self.allowance = Allowance()
+        self.problems: list[Problem] = []
+
+    def at(self, line: int, column: int) -> Place:
+        line = min(line, len(self.lines) - 1)
+        return Place(self.file, line + 1, column + 1, self.lines[line])
+
+    def place(self, mark: Any) -> Place:
+        return self.at(mark.line, mark.column)
+
+    def survey(self) -> None:
+        """Refuse what composing would hide, or would overflow the stack on."""
+        allowance, depth, documents = Allowance(), 0, 0
+        for event in yaml.parse(self.text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            documents += isinstance(event, yaml.DocumentStartEvent)
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            place = self.place(event.start_mark)
+            allowance.spend(depth, place)
+            if documents > 1:
+                remedy = "Keep one recipe in each file, and remove the '---' above."
+                raise RecipeError(Problem(place, "A second document starts here", remedy))
+            if getattr(event, "tag", None):
+                remedy = "Remove it; quotes make a value text."
+                raise RecipeError(Problem(place, "Recipes do not use YAML's !tags", remedy))
+
+    def syntax_problem(self, error: yaml.MarkedYAMLError) -> Problem:
+        place = self.place(error.problem_mark)
+        cause = next(cause for sign, cause in _CAUSES.items() if re.search(sign, place.text))
+        if error.context_mark and "flow" in str(error.context) and cause == _CAUSES[""]:
+            place, cause = self.place(error.context_mark), "Close the bracket that opens here."
+        return Problem(place, f"This is not valid YAML: {error.problem}", cause)
+
+    def build(self, node: yaml.Node, depth: int) -> Item:
+        place = self.place(node.start_mark)
+        self.allowance.spend(depth, place)
+        if isinstance(node, yaml.SequenceNode):
+            return Item([self.build(child, depth + 1) for child in node.value], place)
+        if isinstance(node, yaml.MappingNode):
+            return Item(self._mapping(node, depth + 1), place)
+        return Item(_scalar(node), place)
+
+    def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Item]:
+        own: dict[str, Item] = {}
+        merged: dict[str, Item] = {}
+        for key_node, value_node in node.value:
+            place, item = self.place(key_node.start_mark), self.build(value_node, depth)
+            if not isinstance(key_node, yaml.ScalarNode):
+                remedy = 'For an expression write "${{ x }}", with the $ and the quotes.'
+                raise RecipeError(Problem(place, "A key must be a word or a number", remedy))
+            key = str(int(key_node.value)) if _WHOLE.fullmatch(key_node.value) else key_node.value
+            if key == "<<":
+                merged = _merge(item) | merged
+            elif key in own:
+                first = (own[key].key_place or place).line
+                remedy = f"It is on line {first} too. Join the two, or remove one."
+                self.problems.append(Problem(place, f"Duplicate key {quoted(key)}", remedy))
+            else:
+                own[key] = item._replace(key_place=place)
+        return merged | own
+
+
+def _merge(item: Item) -> dict[str, Item]:
+    """The keys that `<<` brings. Earlier mappings win."""
+    merged: dict[str, Item] = {}
+    for source in item.value if isinstance(item.value, list) else [item]:
+        if not isinstance(source.value, dict):
+            raise RecipeError(
+                Problem(source.place, "'<<' merges only mappings", "Write <<: *name.")
+            )
+        merged = source.value | merged
+    return merged
+
+
+def _scalar(node: Any) -> object:
+    text: str = node.value
+    if node.style:  # quoted, or a block of text
+        return text
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if _WHOLE.fullmatch(text):
+        return int(text)
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    return float(text) if _NUMBER.fullmatch(text) else text

@@ -1,0 +1,1 @@
+"""The words that recipes and hacks are both written in: numbers, classes, cells and sizes."""

@@ -1,0 +1,95 @@
+"""A cell as it is written in a recipe."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field, PlainValidator, PrivateAttr, TypeAdapter, ValidationError
+
+from ganrecipe.errors import Invalid, Invalids, quoted
+from ganrecipe.maps.conditions import Cell
+from ganrecipe.models.family import Architecture
+from ganrecipe.terms.classes import class_name, find_class
+from ganrecipe.terms.explain import explain
+from ganrecipe.terms.settings import Number, Seed, Settings
+
+Truncation = Annotated[Number, Field(gt=0, le=1)]
+Weight = Annotated[Number, Field(ge=-1000, le=1000)]
+
+_WEIGHT: TypeAdapter[float] = TypeAdapter(Weight)
+
+
+def _mix(value: object) -> dict[int, float]:
+    """A class, or a mapping of class to weight, as weights by index."""
+    if not isinstance(value, dict):
+        return {find_class(value): 1.0}
+    if not value:
+        raise Invalid("This mix has no classes", "Write {valley: 0.6, alp: 0.4}, for example.")
+    mix: dict[int, float] = {}
+    faults = []
+    for name, weight in value.items():
+        try:
+            number = find_class(name)
+            if number in mix:
+                twice = f"{quoted(name)} is {class_name(number)}, which this mix has already"
+                raise Invalid(twice, "Give it one weight.")
+            mix[number] = _WEIGHT.validate_python(weight)
+        except Invalid as fault:
+            faults.append(Invalid(fault.message, fault.remedy, (name,), about_key=True))
+        except ValidationError as error:
+            faults += Invalids(explain(error, [])).under(name)
+    if faults:
+        raise Invalids(faults)
+    return mix
+
+
+Mix = Annotated[
+    dict[int, float], PlainValidator(_mix, json_schema_input_type=str | int | dict[str, Weight])
+]
+
+
+class CellSpec(Settings):
+    """One picture: an ImageNet class by name, index or WordNet id, or a mapping."""
+
+    main: ClassVar[str | None] = "class"
+
+    classes: Mix | None = Field(
+        None, alias="class", description="A class, or a mapping of class to weight, used as given."
+    )
+    seed: Seed | None = Field(None, description="This cell's own seed.")
+    truncation: Truncation | None = Field(None, description="This cell's own truncation.")
+
+    # A number written alone is a class, or a seed if the model turns out to have no classes.
+    _number: int | None = PrivateAttr(None)
+
+    @classmethod
+    def expand(cls, value: object) -> object:
+        if type(value) is int and cls.main:
+            cell = cls.model_construct()
+            cell._number = value
+            return cell
+        return super().expand(value)
+
+    def resolve(self, seed: int, truncation: float, model: Architecture) -> Cell:
+        """The cell, given the seed and truncation that it takes if it has none of its own."""
+        if self._number is not None:
+            written = CellSpec.read({"class" if model.has_classes else "seed": self._number})
+            return written.resolve(seed, truncation, model)
+        if model.has_classes and self.classes is None:
+            raise Invalid("This cell has no class", "Add one, as in {class: valley, seed: 4}.")
+        if self.classes and not model.has_classes:
+            raise Invalid(f"{model.family} has no classes", "Write a seed: 85, or {seed: 85}.")
+        cell = Cell(
+            tuple(sorted((self.classes or {}).items())),
+            seed if self.seed is None else self.seed,
+            truncation if self.truncation is None else self.truncation,
+        )
+        model.check(cell)
+        return cell
+
+
+def describe(cell: Cell, most: int = 4) -> str:
+    """Its class, or the heaviest of its mix."""
+    if [weight for _, weight in cell.classes] == [1]:
+        return class_name(cell.classes[0][0])
+    heaviest = sorted(cell.classes, key=lambda entry: -abs(entry[1]))[:most]
+    rest = f" and {len(cell.classes) - most} more" if len(cell.classes) > most else ""
+    return ", ".join(f"{weight:.3g} {class_name(number)}" for number, weight in heaviest) + rest

@@ -1,0 +1,123 @@
+"""The product against the plain reference: within one grey level at every pixel."""
+
+import numpy as np
+import pytest
+from pytorch_pretrained_biggan import convert_to_images
+
+import ganrecipe
+from ganrecipe.hacks import all_hacks
+from ganrecipe.maps import convolution
+from ganrecipe.plan.load import load_plan
+from tests import reference
+from tests.examples import EXAMPLES, FOUR, PAIR
+from tests.reference import difference
+from tests.reference.deep import Deep, class_vector, latent
+
+
+def agrees(standin, recipe):
+    folder, model = standin
+    return difference(ganrecipe.render(recipe, folder), reference.draw(Deep(model), recipe)) <= 1
+
+
+@pytest.mark.parametrize(("size", "width"), [(128, 8), (256, 8), (512, 8), (512, 128)])
+def test_an_unbent_cell_is_what_the_package_draws(deep, size, width):
+    folder, model = deep(size, width)
+    cell = {"class": 979, "seed": 4, "truncation": 0.4}
+    [expected] = convert_to_images(model(latent(cell), class_vector(cell), 0.4))
+    assert difference(ganrecipe.render({"grid": [[cell]]}, folder), expected) <= 1
+
+
+def test_every_hack_has_examples():
+    assert set(EXAMPLES) == set(all_hacks())
+
+
+@pytest.mark.parametrize(
+    "layer", [-1, 2, 7, 8, 10], ids=["first", "early", "before", "attention", "last"]
+)
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_hack_at_each_depth(deep, name, layer):
+    examples = EXAMPLES[name]
+    for example in examples if layer == 2 else [examples[layer % len(examples)]]:
+        assert agrees(deep(), {"grid": PAIR, "seed": 3, "hacks": {layer: [{name: example}]}})
+
+
+@pytest.mark.parametrize(("size", "width", "late"), [(256, 8, 11), (512, 8, 13), (128, 128, 9)])
+def test_all_of_the_articles_hacks_on_the_other_layouts(deep, size, width, late):
+    hacks = {
+        0: [{"multiply": {"by": 1.2}}, {"upscale": {"by": [0.5, 0.75]}}],
+        1: [{"pack_mixed": {"cell": 1}}],
+        8: [{"tile_upscale": {"by": [1, 2]}}, {"noise": {"amount": 0.3}}],
+        late: [{"tile": {"by": [2, 1]}}, {"condition": {"cell": 1}}],
+    }
+    assert agrees(deep(size, width), {"grid": PAIR, "hacks": hacks})
+
+
+@pytest.mark.parametrize(
+    "hacks",
+    [
+        {},
+        {1: [{"pack": {}}]},
+        {0: [{"pack": {}}], 3: [{"tile": {"by": [2, 1]}}]},
+        {0: [{"condition": {"cell": 3}}], 2: [{"pack": {}}]},
+        {-1: [{"upscale": {"by": 0.25}}]},
+        {7: [{"pack": {}}, {"upscale": {"by": [0.51, 0.39]}}]},
+    ],
+    ids=["unpacked", "packed", "tiled", "conditioned first", "one position", "odd attention"],
+)
+def test_cells_keep_their_own_conditions(deep, hacks):
+    assert agrees(deep(), {"grid": FOUR, "hacks": hacks})
+
+
+@pytest.mark.parametrize("attention", ["global", {"window": 1}, {"window": 0.3}, {"window": 9}])
+def test_attention(deep, attention):
+    hacks = {1: [{"pack": {}}], 7: [{"upscale": {"by": [1.13, 0.9]}}]}
+    assert agrees(deep(), {"grid": FOUR, "hacks": hacks, "attention": attention})
+
+
+@pytest.mark.parametrize(("by", "attention"), [([4, 4], "global"), ([4.25, 4], {"window": 1})])
+def test_attention_is_windowed_beyond_sixteen_cells(by, attention):
+    recipe = {"grid": [[979]], "hacks": {0: [{"upscale": by}]}}
+    assert load_plan(recipe).key == load_plan(recipe | {"attention": attention}).key
+    assert load_plan(recipe).key != load_plan(recipe | {"attention": {"window": 2}}).key
+
+
+def test_the_portable_convolutions_agree(deep, monkeypatch):
+    monkeypatch.setattr(convolution, "uses_onednn", lambda weight: False)
+    assert agrees(deep(128, 16), {"grid": FOUR, "hacks": {1: [{"pack": {}}]}})
+
+
+def test_statistics_are_interpolated_linearly(deep):
+    # The package swaps the two rows' weights, so it mirrors the truncation within its interval.
+    folder, model = deep()
+    cell = {"class": 979, "seed": 1, "truncation": 0.505}
+    expected = model(latent(cell), class_vector(cell), 0.515)
+    assert difference(ganrecipe.render({"grid": [[cell]]}, folder), expected) <= 1
+
+
+@pytest.mark.parametrize(
+    ("output", "grow", "cover", "corner"),
+    [
+        ({"size": [512, 200]}, (2, 2), None, (0, 28)),
+        ({"size": [150, 150], "grow_at": 0}, (0, 150 / 128), (300, 150), (75, 0)),
+        ({"size": [90, 31]}, None, (90, 45), (0, 7)),
+        ({"size": [300, 100], "fit": "resize"}, None, (300, 150), (0, 25)),
+        ({"size": [101, 50], "fit": "crop"}, None, None, (77, 39)),
+        ({"size": [256, 128], "fit": "exact"}, None, None, (0, 0)),
+    ],
+)
+def test_output_size(deep, output, grow, cover, corner):
+    folder, model = deep()
+    recipe = {"grid": PAIR, "hacks": {1: [{"pack": {}}]}, "output": output}
+    expected = reference.draw(Deep(model), recipe, grow)
+    expected = reference.resample(expected, cover) if cover else expected
+    (x, y), (width, height) = corner, output["size"]
+    expected = expected[..., y : y + height, x : x + width]
+    assert difference(ganrecipe.render(recipe, folder), expected) <= 1
+
+
+def test_a_draft_is_close(deep):
+    folder, model = deep(128, 32)
+    recipe = {"grid": PAIR, "hacks": {1: [{"pack_mixed": {}}, {"noise": {"amount": 0.2}}]}}
+    draft = np.asarray(ganrecipe.render(recipe, folder, draft=True), float)
+    exact = reference.pixels(reference.draw(Deep(model), recipe))
+    assert np.abs(draft - exact).mean() < 8
