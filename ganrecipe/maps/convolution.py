@@ -17,6 +17,7 @@ from ganrecipe.maps.stage import channels_first, channels_last, reframed
 _NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
 _NOTHING_AFTER = "none", (), ""  # no fused activation
 _SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed for other shapes
+_HEAVY = 1 << 23  # elements in a weight that takes longer to fetch than to use
 
 
 def uses_onednn(weight: Tensor) -> bool:
@@ -103,9 +104,16 @@ class TransposedConv:
 
 
 class DoublingConv:
-    """Nearest ×2 and then a 3×3 convolution, as one transposed 4×4 with 4/9 of the work."""
+    """Nearest ×2 and then a 3×3 convolution, as one transposed 4×4 with 4/9 of the work.
+
+    That has 16/9 of the weights, so the heaviest, which only meet tiny maps, stay as they are.
+    """
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self.conv: Conv | TransposedConv
+        if weight.numel() > _HEAVY:
+            self.conv = Conv(weight, bias)
+            return
         # A position becomes two, so it meets each pair of neighbouring taps together.
         taps = F.pad(weight.flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
         taps = taps[:, :, 1:] + taps[:, :, :-1]
@@ -114,7 +122,10 @@ class DoublingConv:
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """As `Conv.between`, but `have` is at half the resolution of `want`."""
         coarse = want.grown(1).halved()
-        output = self.conv(reframed(tile, have, coarse))
+        tile = reframed(tile, have, coarse)
+        if isinstance(self.conv, Conv):
+            return self.conv(doubled(tile, coarse, want.grown(1)))
+        output = self.conv(tile)
         return reframed(output, coarse.doubled().grown(-1), want)
 
 

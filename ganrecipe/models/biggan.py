@@ -9,15 +9,13 @@ from ganrecipe.maps.conditions import Blend, Cell, Conditions
 from ganrecipe.maps.convolution import Conv, DoublingConv, doubled
 from ganrecipe.maps.geometry import Axis, Box, Shape
 from ganrecipe.maps.stage import Need, Stage, reframed
-from ganrecipe.models.family import Tensors, Weights
+from ganrecipe.models.family import CELLS_KEPT, Tensors, Weights
 from ganrecipe.models.latents import truncated_latent
-
-_CELLS_KEPT = 128  # whose gains and biases are remembered: a few rows of a sheet
 
 
 def normalised(weight: Tensor, u: Tensor, v: Tensor) -> Tensor:
-    """The weight with its spectral norm folded in."""
-    return weight / (u @ (weight.flatten(1) @ v))
+    """The weight with its spectral norm folded in, in place: a copy would double the memory."""
+    return weight.div_(u @ (weight.flatten(1) @ v))
 
 
 def load_conv(weights: Weights, prefix: str, backend: Backend) -> Conv:
@@ -35,7 +33,7 @@ class Encoder:
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         tensors = weights.read(prefix)
         self.embedding, self.latents = tensors["embedding"], int(tensors["latents"])
-        self.condition = lru_cache(_CELLS_KEPT)(self._condition)
+        self.condition = lru_cache(CELLS_KEPT)(self._condition)
 
     def _condition(self, cell: Cell) -> Tensor:
         indices, amounts = zip(*cell.classes, strict=True)
@@ -60,7 +58,7 @@ class Norm:
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         self.tensors, self.backend = weights.read(prefix), backend
         self.encoder = weights.part(Encoder, "encoder", backend)
-        self.terms = lru_cache(_CELLS_KEPT)(self._terms)
+        self.terms = lru_cache(CELLS_KEPT)(self._terms)
 
     def __call__(self, tile: Tensor, blend: Blend, box: Box, keep: bool = False) -> Tensor:
         """Overwrites `tile` unless told to keep it."""

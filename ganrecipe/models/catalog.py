@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from ganrecipe.models.deep import BigGANDeep
 from ganrecipe.models.family import Architecture
+from ganrecipe.models.original import BigGAN
 
 DEFAULT = "biggan-deep-512"
 POCKET = "pocket"
+
+_IVCLAB = "https://github.com/ivclab/BigGAN-Generator-Pretrained-Pytorch/releases/download/v0.0.0"
 
 
 class Published(NamedTuple):
@@ -31,6 +34,13 @@ def _deep(size: int, widths: list[int], megabytes: int, sha256: str | None = Non
     return Published(name, BigGANDeep.of_widths(widths), file, address, megabytes, sha256)
 
 
+def _original(size: int, widths: list[int], chunk: int, megabytes: int) -> Published:
+    """ivclab's conversion, the only one with statistics for every truncation."""
+    architecture = BigGAN.published(tuple(96 * width for width in widths), chunk)
+    file = f"biggan{size}-release.pt"
+    return Published(f"biggan-{size}", architecture, file, lambda: f"{_IVCLAB}/{file}", megabytes)
+
+
 PUBLISHED = {
     model.name: model
     for model in (
@@ -42,5 +52,8 @@ PUBLISHED = {
             "5900ef4065047e3aa0d1b66197b7f2664dceb59b27080e414ad57e203c485bc5",
         ),
         _deep(512, [16, 16, 8, 8, 4, 2, 1, 1], 236),
+        _original(128, [16, 16, 8, 4, 2, 1], 20, 285),
+        _original(256, [16, 16, 8, 8, 4, 2, 1], 20, 333),
+        _original(512, [16, 16, 8, 8, 4, 2, 1, 1], 16, 334),
     )
 }

@@ -1,29 +1,36 @@
-"""Reads the tensors in a model's file. Nothing in the file is ever run."""
+"""Reads the generator's tensors from a model's file. Nothing in the file is ever run."""
 
 import json
 import warnings
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from ganrecipe.models.containers import Array, Contents, contents
+from ganrecipe.models.family import BadCheckpoint, Checkpoint
 
-from ganrecipe.deferred import torch
-from ganrecipe.models.family import BadCheckpoint, Checkpoint, Tensors
+_LARGEST = 1 << 28  # numbers in a model, which is three times the largest published one
+_DENSEST = 64  # numbers for each byte of file: only a bomb is compressed further
 
-_LARGEST = 1 << 29  # numbers in a model, which is six times the largest published one
+# Where training scripts keep the generator, the one with averaged weights first.
+_GENERATORS = "g_ema.", "G_ema.", "state_dict.", "g.", "G."
+_BESIDE_THE_GENERATOR = "latent_avg", "conv_clamp"
 
 
 def read_checkpoint(path: Path, config: Path | None = None) -> Checkpoint:
-    try:
-        contents = _load(path)
-    except (OSError, BadCheckpoint):
-        raise
-    except Exception as error:  # a damaged file can trip the loaders in any way at all
-        raise BadCheckpoint(_diagnosis(path, error)) from None
-    if not isinstance(contents, Mapping):
-        raise BadCheckpoint("holds no named tensors")
-    return Checkpoint(_tensors(contents), read_config(config) if config else {})
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        try:
+            found = _generator(contents(file))
+            arrays = {name: value for name, value in found.items() if isinstance(value, Array)}
+            most = min(_LARGEST, _DENSEST * path.stat().st_size)
+            if sum(array.cost for array in arrays.values()) > most:
+                raise BadCheckpoint(f"claims to hold more than {most:,} numbers")
+            tensors = {name: array.load() for name, array in arrays.items()}
+        except BadCheckpoint:
+            raise
+        except Exception:  # a damaged file can trip the readers in any way at all
+            file.seek(0)
+            raise BadCheckpoint(_diagnosis(file.read(64).lstrip())) from None
+    notes = {name: value for name, value in found.items() if not isinstance(value, Array)}
+    return Checkpoint(tensors, read_config(config) if config else {}, notes)
 
 
 def read_config(path: Path) -> dict[str, object]:
@@ -36,30 +43,18 @@ def read_config(path: Path) -> dict[str, object]:
     return config
 
 
-def _load(path: Path) -> Any:
-    if path.suffix == ".npz":
-        with np.load(path, allow_pickle=False) as arrays:
-            return {name: torch.from_numpy(array) for name, array in arrays.items()}
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-        return torch.load(file, map_location="cpu", weights_only=True)
+def _generator(found: Contents) -> Contents:
+    """Without the discriminator and the optimisers that a training snapshot has too."""
+    for prefix in _GENERATORS:
+        inside = {k.removeprefix(prefix): v for k, v in found.items() if k.startswith(prefix)}
+        if inside:
+            return inside | {name: found[name] for name in _BESIDE_THE_GENERATOR if name in found}
+    return found
 
 
-def _tensors(contents: Mapping[Any, Any]) -> Tensors:
-    tensors = {str(key): value for key, value in contents.items() if torch.is_tensor(value)}
-    if sum(tensor.numel() for tensor in tensors.values()) > _LARGEST:
-        raise BadCheckpoint(f"holds more than {_LARGEST:,} numbers")
-    if any(tensor.layout != torch.strided or tensor.is_meta for tensor in tensors.values()):
-        raise BadCheckpoint("holds tensors that are not plain arrays")
-    return {key: tensor.detach().float() for key, tensor in tensors.items()}
-
-
-def _diagnosis(path: Path, error: Exception) -> str:
-    with path.open("rb") as file:
-        start = file.read(64).lstrip()
+def _diagnosis(start: bytes) -> str:
     if start.startswith(b"<"):
         return "is a web page, not a model"
     if start.startswith(b"version https://git-lfs"):
         return "is only a Git LFS pointer, to be fetched with `git lfs pull`"
-    if "GLOBAL" in str(error):
-        return "holds Python objects, which could run code, and not just tensors"
     return "is cut short, damaged, or not a model"

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.maps.backend import Backend
@@ -16,9 +16,9 @@ from ganrecipe.models import biggan
 from ganrecipe.models.attention import attend, attention_tensors
 from ganrecipe.models.family import (
     Architecture,
-    BadCheckpoint,
     Checkpoint,
     Layer,
+    Shapes,
     Tensors,
     Weights,
 )
@@ -39,6 +39,12 @@ class BigGANDeep(Architecture):
     z_dim: Size = 128
     n_stats: Annotated[Size, Field(ge=2)] = 51
     eps: float = Field(1e-4, gt=0, lt=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _notice_pocket(cls, config: dict[str, object]) -> dict[str, object]:
+        """Its scenes are distance fields, whose small differences bfloat16 cannot hold."""
+        return config | {"keeps_float32": True} if "scenes" in config else config
 
     @model_validator(mode="after")
     def _is_a_chain(self) -> Self:
@@ -61,14 +67,11 @@ class BigGANDeep(Architecture):
 
     @classmethod
     def convert(cls, checkpoint: Checkpoint) -> tuple[Self, Tensors]:
-        try:
-            self = cls.model_validate(checkpoint.settings or _config_from_shapes(checkpoint))
-        except ValidationError as error:
-            raise BadCheckpoint(f"has an impossible layout: {error.errors()[0]['msg']}") from None
+        self = cls.model_validate(checkpoint.settings or _config_from_shapes(checkpoint))
         checkpoint.require(self._official_shapes())
         return self, _fold(checkpoint.tensors, self)
 
-    def _official_shapes(self) -> dict[str, tuple[int, ...]]:
+    def _official_shapes(self) -> Shapes:
         from pytorch_pretrained_biggan import BigGAN, BigGANConfig
 
         config = self.model_dump(by_alias=True) | {"class_embed_dim": self.z_dim}

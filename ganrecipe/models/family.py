@@ -1,5 +1,6 @@
 """What a family of generators has to provide."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
@@ -15,7 +16,10 @@ from ganrecipe.maps.node import Node
 from ganrecipe.maps.stage import Stage
 
 Tensors = dict[str, Tensor]
+Shapes = dict[str, tuple[int, ...]]
 Part = TypeVar("Part")
+
+CELLS_KEPT = 128  # whose gains and biases a layer remembers: a few rows of a sheet
 
 
 class BadCheckpoint(Exception):
@@ -26,14 +30,23 @@ class Checkpoint(NamedTuple):
     """A file's tensors under their own names, and any settings that came with them."""
 
     tensors: Tensors
-    settings: dict[str, object]
+    settings: dict[str, object]  # from a config.json
+    notes: Mapping[str, str | float]  # from the file itself, named as the tensors are
 
     def size(self, key: str, dim: int) -> int:
         if key not in self.tensors or self.tensors[key].ndim <= dim:
             raise BadCheckpoint(f"lacks {key}")
         return self.tensors[key].shape[dim]
 
-    def require(self, shapes: Mapping[str, tuple[int, ...]]) -> None:
+    def count(self, key: Callable[[int], str]) -> int:
+        """How many of `key(0)`, `key(1)` and so on there are."""
+        return next(index for index in itertools.count() if key(index) not in self.tensors)
+
+    def without(self, *endings: str) -> "Checkpoint":
+        kept = {key: value for key, value in self.tensors.items() if not key.endswith(endings)}
+        return self._replace(tensors=kept)
+
+    def require(self, shapes: Shapes) -> None:
         """Insist on exactly these keys and shapes."""
         found = {key: tuple(tensor.shape) for key, tensor in self.tensors.items()}
         faults = [f"lacks {key}" for key in shapes if key not in found]
@@ -77,6 +90,8 @@ class Architecture(BaseModel):
     family: ClassVar[str]
     has_classes: ClassVar[bool] = True
     draws_genomes: ClassVar[bool] = False  # whether Artbreeder's images were bred on this family
+
+    keeps_float32: bool = False  # whether bfloat16 ruins its pictures, even as drafts
 
     @classmethod
     def recognises(cls, checkpoint: Checkpoint) -> bool:

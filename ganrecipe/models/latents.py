@@ -17,3 +17,8 @@ def truncated_latent(cell: Cell, length: int) -> Floats:
     tail = normal.cdf(-2)
     levels = tail + (1 - 2 * tail) * np.random.RandomState(cell.seed).uniform(size=length)
     return cell.truncation * np.array([normal.inv_cdf(level) for level in levels], np.float32)
+
+
+def normal_latent(seed: int, length: int) -> Floats:
+    """What NVlabs' scripts draw for a seed. StyleGAN2 truncates later, after the mapping."""
+    return np.random.RandomState(seed).randn(length).astype(np.float32)

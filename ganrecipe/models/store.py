@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
 from ganrecipe import files
@@ -16,8 +17,10 @@ from ganrecipe.maps.backend import Backend
 from ganrecipe.models.checkpoint import read_checkpoint
 from ganrecipe.models.deep import BigGANDeep
 from ganrecipe.models.family import Architecture, BadCheckpoint, Part, Tensors, Weights
+from ganrecipe.models.original import BigGAN
+from ganrecipe.models.stylegan2 import StyleGAN2
 
-FAMILIES: list[type[Architecture]] = [BigGANDeep]
+FAMILIES: list[type[Architecture]] = [BigGANDeep, BigGAN, StyleGAN2]
 
 _FORM = 1  # raise this when any family's converted tensors change
 
@@ -43,15 +46,20 @@ class Converted(NamedTuple):
 
 def convert(source: Source) -> tuple[Architecture, Tensors]:
     checkpoint = read_checkpoint(*source)
-    for family in FAMILIES:
-        if family.recognises(checkpoint):
-            architecture, tensors = family.convert(checkpoint)
-            for name, tensor in tensors.items():
-                if not tensor.isfinite().all():
-                    raise BadCheckpoint(f"has weights that are not finite numbers, in {name}")
-            return architecture, tensors
-    names = ", ".join(family.family for family in FAMILIES)
-    raise BadCheckpoint(f"is not a generator of a kind that ganrecipe knows ({names})")
+    family = next((family for family in FAMILIES if family.recognises(checkpoint)), None)
+    if family is None:
+        names = ", ".join(family.family for family in FAMILIES)
+        raise BadCheckpoint(f"is not a generator of a kind that ganrecipe knows ({names})")
+    try:
+        architecture, tensors = family.convert(checkpoint)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        about = "".join(f"{name}: " for name in fault["loc"][:1])
+        raise BadCheckpoint(f"has an impossible layout: {about}{fault['msg']}") from None
+    for name, tensor in tensors.items():
+        if not tensor.isfinite().all():
+            raise BadCheckpoint(f"has weights that are not finite numbers, in {name}")
+    return architecture, tensors
 
 
 def converted(source: Source) -> Converted:

@@ -1,0 +1,89 @@
+"""StyleGAN2, as its paper describes it, on weights with the keys of NVlabs' PyTorch code."""
+
+import math
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from tests.reference.original import blended, convolve, padded
+
+BLUR = torch.outer(*[torch.tensor([1.0, 3, 3, 1])] * 2) / 16
+
+
+class StyleGAN2:
+    def __init__(self, weights, clamp=None):
+        self.weights, self.clamp = weights, clamp or math.inf
+        self.depth = sum(key.endswith("torgb.weight") for key in weights)
+        self.ws = {}
+
+    def dense(self, x, name, rate=1):
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return rate * (x @ weight.T / math.sqrt(weight.shape[1]) + bias)
+
+    def w(self, cell):
+        if cell["seed"] not in self.ws:
+            length = self.weights["mapping.fc0.weight"].shape[1]
+            x = torch.tensor(np.random.RandomState(cell["seed"]).randn(1, length)).float()
+            x = x / (x.square().mean() + 1e-8).sqrt()
+            for index in range(sum(key.startswith("mapping.fc") for key in self.weights) // 2):
+                x = activation(self.dense(x, f"mapping.fc{index}", 0.01))
+            self.ws[cell["seed"]] = x
+        average = self.weights["mapping.w_avg"]
+        return average + cell["truncation"] * (self.ws[cell["seed"]] - average)
+
+    def start(self, state):
+        state.skip = None
+        return self.weights["synthesis.b4.const"].repeat(len(state.cells), 1, 1, 1)
+
+    def advance(self, state, layer):
+        block = f"synthesis.b{4 << layer}"
+        if layer:
+            colours = padded(state, self.colours(state, layer - 1))
+            kernels = BLUR.expand(3, 1, 4, 4)
+            state.skip = F.conv_transpose2d(colours, kernels, stride=2, padding=3, groups=3)
+            state.z = self.styled(state, f"{block}.conv0")
+        state.z = self.styled(state, f"{block}.conv1")
+        return 2 if layer else 1
+
+    def finish(self, state):
+        return (self.colours(state, self.depth - 1) * 127.5 / 128).clamp(-1, 1)
+
+    def modulated(self, state, name):
+        """The features times the style, and the weight."""
+        weight = self.weights[f"{name}.weight"]
+        styles = blended(state, state.z, lambda cell: self.style(cell, name))
+        return state.z * styles, weight / math.sqrt(weight[0].numel())
+
+    def style(self, cell, name):
+        return self.dense(self.w(cell), f"{name}.affine")
+
+    def colours(self, state, layer):
+        name = f"synthesis.b{4 << layer}.torgb"
+        colours = self.clamped(F.conv2d(*self.modulated(state, name), self.weights[f"{name}.bias"]))
+        return colours if state.skip is None else colours + state.skip
+
+    def styled(self, state, name):
+        x, weight = self.modulated(state, name)
+        x = enlarge(state, x, weight) if name.endswith("conv0") else convolve(state, x, weight)
+
+        def demodulation(cell):
+            styled = weight * self.style(cell, name)[..., None, None]
+            return (styled.square().sum((1, 2, 3))[None] + 1e-8).rsqrt()
+
+        noise = self.weights[f"{name}.noise_const"] * self.weights[f"{name}.noise_strength"]
+        rows, columns = (torch.arange(size) % len(noise) for size in x.shape[2:])
+        x = torch.addcmul(noise[rows][:, columns], x, blended(state, x, demodulation))
+        return self.clamped(activation(x + self.weights[f"{name}.bias"][:, None, None]))
+
+    def clamped(self, x):
+        return x if self.clamp == math.inf else x.clamp(-self.clamp, self.clamp)
+
+
+def activation(x):
+    return math.sqrt(2) * F.leaky_relu(x, 0.2)
+
+
+def enlarge(state, x, weight):
+    x = F.conv_transpose2d(padded(state, x), weight.transpose(0, 1), stride=2, padding=1)
+    return F.conv2d(x, BLUR.repeat(len(weight), 1, 1, 1), groups=len(weight))
