@@ -2,5 +2,18 @@
 
 from ganrecipe.api import render, save
 from ganrecipe.errors import GanrecipeError, RecipeError
+from ganrecipe.hacks.filter import Filter
+from ganrecipe.hacks.move import Move
+from ganrecipe.hacks.registry import register
+from ganrecipe.terms.settings import Number
 
-__all__ = ["GanrecipeError", "RecipeError", "render", "save"]
+__all__ = [
+    "Filter",
+    "GanrecipeError",
+    "Move",
+    "Number",
+    "RecipeError",
+    "register",
+    "render",
+    "save",
+]

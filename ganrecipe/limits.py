@@ -1,6 +1,7 @@
 """How much a recipe may ask for. docs/recipes.md lists these for users."""
 
 FILE_BYTES = 1 << 20
+MASK_BYTES = 1 << 28
 NESTING = 32
 VALUES = 100_000  # once aliases are expanded
 CELLS = 4096

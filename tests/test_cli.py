@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import ganrecipe
-from ganrecipe.hacks import all_hacks
+from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.plan.load import load_plan
 from tests.reference import difference
 

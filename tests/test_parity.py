@@ -5,7 +5,7 @@ import pytest
 from pytorch_pretrained_biggan import convert_to_images
 
 import ganrecipe
-from ganrecipe.hacks import all_hacks
+from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.maps import convolution
 from ganrecipe.plan.load import load_plan
 from tests import reference
@@ -38,7 +38,9 @@ def test_every_hack_has_examples():
 def test_each_hack_at_each_depth(deep, name, layer):
     examples = EXAMPLES[name]
     for example in examples if layer == 2 else [examples[layer % len(examples)]]:
-        assert agrees(deep(), {"grid": PAIR, "seed": 3, "hacks": {layer: [{name: example}]}})
+        hacks = {-1: [{"upscale": {"by": [0.75, 0.5]}}]}  # which is quicker
+        hacks.setdefault(layer, []).append({name: example})
+        assert agrees(deep(), {"grid": PAIR, "seed": 3, "hacks": hacks})
 
 
 @pytest.mark.parametrize(("size", "width", "late"), [(256, 8, 11), (512, 8, 13), (128, 128, 9)])

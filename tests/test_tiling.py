@@ -1,6 +1,7 @@
 """However the work is cut up and ordered, the picture is the reference's."""
 
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,9 +9,11 @@ import pytest
 import ganrecipe
 from ganrecipe.engine.drawing import Drawing, Options, work
 from ganrecipe.engine.sheets import Sheets
+from ganrecipe.hacks.registry import all_hacks
+from ganrecipe.hacks.selective import Selective
 from ganrecipe.plan.load import load_plan
 from tests import reference
-from tests.examples import EXAMPLES, FOUR, PAIR
+from tests.examples import CONFINEMENTS, EXAMPLES, FOUR, PAIR
 from tests.reference import difference
 from tests.reference.deep import Deep
 
@@ -22,7 +25,7 @@ def draw_in_pieces(recipe, model, rng):
     x, y = (rng.choice([0, rng.randrange(side // 2)]) for side in (width, height))
     w, h = (rng.choice([left, rng.randint(left // 2, left)]) for left in (width - x, height - y))
     drawing = Drawing(plan, Options(region=(x, y, w, h)))
-    drawing.sheets = Sheets(plan.picture, rng.randint(61, 200), rng.choice([12_000, 40_000, 10**6]))
+    drawing.sheets = Sheets(plan.picture, rng.randint(61, 200), rng.choice([20_000, 60_000, 10**6]))
     blocks = drawing.sheets.blocks(drawing.box)
     rng.shuffle(blocks)
     drawing.room = int(drawing.sheets.schedule(blocks).peak * rng.choice([0.9, 1]))
@@ -39,9 +42,21 @@ def random_recipe(rng, name, layers):
         names.reverse(), names.remove(extra), names.reverse()
     hacks = {-1: [{"upscale": {"by": [rng.choice([0.5, 0.75]), 0.5]}}]}
     for chosen in names:
-        hacks.setdefault(rng.choice(layers), []).append({chosen: rng.choice(EXAMPLES[chosen])})
+        given = rng.choice(EXAMPLES[chosen])
+        if issubclass(all_hacks()[chosen], Selective) and rng.random() < 0.5:
+            given = given | rng.choice(CONFINEMENTS)
+        hacks.setdefault(rng.choice(layers), []).append({chosen: given})
     attention = rng.choice(["global", {"window": 0.5}, {"window": 1}])
-    return {"grid": rng.choice([PAIR, PAIR, FOUR]), "hacks": hacks, "attention": attention}
+    grid, wrap = rng.choice([PAIR, PAIR, FOUR]), rng.choice(["none", "none", "x", "y", "both"])
+    return {"grid": grid, "hacks": hacks, "attention": attention, "wrap": wrap}
+
+
+def small_recipe(rng, name, layers, model):
+    while True:
+        recipe = random_recipe(rng, name, layers)
+        with suppress(ganrecipe.RecipeError):  # such as a crop of more than an earlier one left
+            if 2000 < load_plan(recipe, model).box.area < 40_000:
+                return recipe
 
 
 @pytest.mark.parametrize("layers", [range(-1, 7), range(7, 11)], ids=["early", "late"])
@@ -49,8 +64,7 @@ def random_recipe(rng, name, layers):
 def test_tiling_is_invisible(deep, name, layers):
     folder, model = deep()
     rng = random.Random(f"{name} {layers}")
-    recipes = iter(lambda: random_recipe(rng, name, layers), None)
-    recipe = next(r for r in recipes if load_plan(r, folder).box.area < 50_000)
+    recipe = small_recipe(rng, name, layers, folder)
     picture, region = draw_in_pieces(recipe, folder, rng)
     expected = reference.pixels(reference.draw(Deep(model), recipe))
     assert difference(picture[region], expected[region]) <= 1, recipe
@@ -77,8 +91,8 @@ def cost(recipe, **options):
 
 
 def test_work_grows_with_the_area_and_memory_does_not():
-    (small, _), (large, memory) = cost(mural(6)), cost(mural(18), memory=10**9)
-    assert large < 9 * small * 1.3
+    (small, _), (large, memory) = cost(mural(4)), cost(mural(12), memory=10**9)
+    assert large < 9 * small * 1.1
     assert memory <= 10**9
 
 

@@ -6,9 +6,8 @@ import click
 
 from ganrecipe.cli.shared import table
 from ganrecipe.errors import GanrecipeError, Invalid, UsageError, quoted
-from ganrecipe.hacks import all_hacks
 from ganrecipe.hacks.describe import parameters, summary, usage
-from ganrecipe.hacks.registry import find_hack
+from ganrecipe.hacks.registry import all_hacks, find_hack
 from ganrecipe.models import catalog, download
 from ganrecipe.models.model import NAMES, find_model, pocket_scenes
 from ganrecipe.terms.classes import all_classes, search_classes

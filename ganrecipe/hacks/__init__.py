@@ -1,6 +1,12 @@
 """The hacks. Each is one class: parameters, help, geometry and tensor function together."""
 
-from ganrecipe.hacks import conditioning, packing, scaling, values
-from ganrecipe.hacks.registry import all_hacks, register
-
-__all__ = ["all_hacks", "conditioning", "packing", "register", "scaling", "values"]
+from ganrecipe.hacks import (  # noqa: F401 (importing a module registers its hacks)
+    conditioning,
+    framing,
+    geometry,
+    mixing,
+    neighbourhood,
+    packing,
+    scaling,
+    values,
+)

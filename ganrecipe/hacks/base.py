@@ -10,6 +10,7 @@ from pydantic import Field
 from ganrecipe.errors import Invalid
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
+from ganrecipe.terms.assets import Assets
 from ganrecipe.terms.cells import CellSpec
 from ganrecipe.terms.settings import Seed, Settings
 
@@ -18,6 +19,8 @@ class Context(NamedTuple):
     """What a hack needs to know of the recipe that it stands in."""
 
     seed: int  # for this hack's randomness
+    recipe_seed: int
+    assets: Assets
     resolve: Callable[[CellSpec], Cell]
 
 

@@ -6,18 +6,23 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from ganrecipe.errors import Invalid
-from ganrecipe.hacks.base import Context, Hack, check_cell
+from ganrecipe.hacks.base import Context, check_cell
 from ganrecipe.hacks.registry import register
+from ganrecipe.hacks.selective import Local
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.regions import Everywhere
+from ganrecipe.maps.selection import Overlay
 from ganrecipe.terms.cells import CellSpec
 from ganrecipe.terms.settings import Index
 
 
 @register
-class Condition(Hack, CellSpec):
-    """From here on, draw as one cell would: a cell of the grid, or one written in place."""
+class Condition(Local, CellSpec):
+    """From here on, draw as one cell would: a cell of the grid, or one written in place.
+
+    With a mask, it paints that cell's class over part of the canvas.
+    """
 
     main = None
     cell: Index | None = Field(None, description="A cell of the grid, counted row by row from 0.")
@@ -38,4 +43,6 @@ class Condition(Hack, CellSpec):
             cells, cell = (*cells, context.resolve(self)), len(cells)
         else:
             check_cell(cell, canvas)
-        return replace(canvas, conditions=Conditions(cells, Everywhere(cell)))
+        selection, under = self.selection(canvas, context), canvas.conditions.regions
+        regions = Overlay(under, cell, selection) if selection else Everywhere(cell)
+        return replace(canvas, conditions=Conditions(cells, regions))

@@ -30,12 +30,11 @@ class Pack(Hack):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         if canvas.packed:
             raise Invalid("The grid is packed already", "Remove this pack, or the earlier one.")
-        shape = canvas.features.shape
-        patchwork = Patchwork(canvas.grid, self.feather, (shape.y.wraps, shape.x.wraps))
+        patchwork = Patchwork(canvas.grid, self.feather, canvas.frame.wraps)
         joined = canvas.moved(
             lambda z: self.join(z, canvas, context), lambda r: r.packed(patchwork)
         )
-        return replace(joined, packed=True)
+        return replace(joined, packed=True, apart=canvas)
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:
         return Packed(cells, canvas.grid)

@@ -1,11 +1,12 @@
 """The hacks by name, and how a recipe names one."""
 
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import GetJsonSchemaHandler, PlainValidator
 from pydantic.json_schema import JsonSchemaValue
 
-from ganrecipe.errors import Invalid, did_you_mean, quoted
+from ganrecipe.errors import Invalid, UsageError, did_you_mean, quoted
 from ganrecipe.hacks.base import Hack
 
 Declared = TypeVar("Declared", bound=type[Hack])
@@ -15,19 +16,41 @@ _HACKS: dict[str, type[Hack]] = {}
 
 def register(hack: Declared) -> Declared:
     """Make a hack available to recipes, under its class's name in snake_case."""
+    if hack.name() in _HACKS and is_built_in(_HACKS[hack.name()]):
+        raise UsageError(f"'{hack.name()}' is a built-in hack. Give your class another name.")
     _HACKS[hack.name()] = hack
     return hack
 
 
+def is_built_in(hack: type[Hack]) -> bool:
+    return hack.__module__.startswith("ganrecipe.")
+
+
 def all_hacks() -> dict[str, type[Hack]]:
-    return dict(_HACKS)
+    _load_plug_ins()
+    return dict(sorted(_HACKS.items()))
 
 
 def find_hack(name: str) -> type[Hack]:
-    if name not in _HACKS:
-        remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, _HACKS)
+    if name not in _HACKS and name not in all_hacks():
+        remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, all_hacks())
+        remedy = "\n".join([remedy, *_load_plug_ins()])
         raise Invalid(f"There is no hack {quoted(name)}", remedy, (name,), about_key=True)
     return _HACKS[name]
+
+
+@cache
+def _load_plug_ins() -> list[str]:
+    """Import what installed packages offer as `ganrecipe.hacks`, and say which of them failed."""
+    from importlib.metadata import entry_points
+
+    failures = []
+    for entry in entry_points(group="ganrecipe.hacks"):
+        try:
+            entry.load()
+        except Exception as error:  # which must not stop recipes that do not use it
+            failures.append(f"The plug-in '{entry.name}' did not load: {error!r}")
+    return failures
 
 
 def _step(written: object) -> Hack:

@@ -11,7 +11,7 @@ from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.stages import Combined, Patch
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.layout import Window
-from ganrecipe.maps.resample import Resized
+from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.terms.settings import Number, one_or_both, whole
 
@@ -32,7 +32,7 @@ def upscaled(stage: Stage, by: tuple[float, float], mode: Mode = "bilinear") -> 
     """To the nearest whole number of positions."""
     sizes = stage.shape.y.size * by[1], stage.shape.x.size * by[0]
     height, width = (max(1, math.floor(size + 0.5)) for size in sizes)
-    return Resized(stage, height, width, mode)
+    return resized(stage, height, width, mode)
 
 
 @register

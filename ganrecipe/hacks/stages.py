@@ -3,19 +3,32 @@
 from typing import NamedTuple, Protocol
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.maps import randomness
+from ganrecipe.errors import GanrecipeError
+from ganrecipe.maps import pool, randomness
 from ganrecipe.maps.backend import Backend
 from ganrecipe.maps.geometry import Box, Shape
-from ganrecipe.maps.stage import Stage, channels_first, channels_last
+from ganrecipe.maps.stage import Need, Stage, channels_first, channels_last, picked
+
+
+class Site(NamedTuple):
+    """What a hack's tensor function may need to know of the canvas."""
+
+    seed: int
+    columns: int = 1  # of the grid
+    cell: tuple[float, float] = (1, 1)
+    channels: tuple[int, ...] | None = None
 
 
 class Patch(NamedTuple):
     """Where the tensor that a hack is given lies. What it draws at random is shaped likewise."""
 
-    box: Box
-    shape: Shape
-    columns: int  # of the grid
     seed: int
+    columns: int
+    cell: tuple[float, float]  # positions in a cell, down and across
+    channels: tuple[int, ...] | None  # those whose new values will be kept, if not all
+    margin: tuple[int, int]  # positions, down and across
+    box: Box  # with the margin
+    shape: Shape  # of the whole map
     backend: Backend
 
     def gaussian(self) -> Tensor:
@@ -46,12 +59,23 @@ class Combines(Protocol):
 class Applied(Stage):
     source: Stage
     hack: Applies
-    columns: int
-    seed: int
+    site: Site
+    margin: tuple[int, int]
+
+    def needs(self, box: Box) -> list[Need]:
+        return [Need(self.source, self.shape.clip(box.grown(*self.margin)))]
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        at = Patch(box, self.shape, self.columns, self.seed, backend)
-        return channels_last(self.hack.apply(channels_first(tiles[0]), at))
+        wide = box.grown(*self.margin)
+        z = channels_first(_extended(tiles[0], self.shape.clip(wide), wide))
+        at = Patch(*self.site, self.margin, wide, self.shape, backend)
+        tile = channels_last(self.hack.apply(z, at)).to(backend.dtype)
+        if tile.shape not in [(*part.size, self.shape.channels) for part in (box, wide)]:
+            raise GanrecipeError(
+                f"The hack {type(self.hack).__name__} made a tensor of shape {list(z.shape)} into"
+                f" {list(channels_first(tile).shape)}. Its `apply` must keep the shape."
+            )
+        return tile if tile.shape[:3] == box.size else tile[box.within(wide)]
 
 
 class Combined(Stage):
@@ -60,10 +84,23 @@ class Combined(Stage):
     first: Stage
     second: Stage
     hack: Combines
-    columns: int = 1
     seed: int = 0
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        at = Patch(box, self.shape, self.columns, self.seed, backend)
+        at = Patch(*Site(self.seed), (0, 0), box, self.shape, backend)
         first, second = map(channels_first, tiles)
         return channels_last(self.hack.combine(first, second, at))
+
+
+def scratch(z: Tensor) -> Tensor:
+    """An uninitialised tensor like `z`. As an `out=`, it is faster than a fresh one."""
+    return channels_first(pool.empty(channels_last(z).shape, like=z))
+
+
+def _extended(tile: Tensor, have: Box, want: Box) -> Tensor:
+    """The tile of `want`, with the edge of `have` repeated where that does not reach."""
+    if have == want:
+        return tile
+    y = want.y.positions().clip(have.y.start, have.y.stop - 1)
+    x = want.x.positions().clip(have.x.start, have.x.stop - 1)
+    return picked(tile, y - have.y.start, x - have.x.start)

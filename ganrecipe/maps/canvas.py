@@ -1,12 +1,14 @@
 """The picture so far: what one layer or hack hands to the next while a recipe is compiled."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ganrecipe.maps.conditions import Conditions
-from ganrecipe.maps.geometry import Grid
-from ganrecipe.maps.regions import Regions
+from ganrecipe.maps.geometry import Frame, Grid
+from ganrecipe.maps.regions import Regions, Separate
+from ganrecipe.maps.sampling import Motion, Sampled
 from ganrecipe.maps.stage import Stage
 
 # A window's width in cells, all of the map, or whichever suits the map's area.
@@ -24,6 +26,24 @@ class Canvas:
     # Colours that bypass the layers, at the features' resolution. They move with the features,
     # but hacks on values leave them alone.
     skip: Stage | None = None
+    places: Regions = field(default_factory=Separate)  # where the grid's cells lie by now
+    apart: "Canvas | None" = None  # after a pack, the cells as they would be without it
+    growth: tuple[float, float] = (1, 1)  # down and across, to meet the output's size
+
+    @property
+    def cell(self) -> tuple[float, float]:
+        """Positions in a cell, down and across. Growth counts, so that size leaves layout alone."""
+        return self.side * self.growth[0], self.side * self.growth[1]
+
+    @property
+    def frame(self) -> Frame:
+        _, y, x, _ = self.features.shape
+        return Frame(x.size / self.cell[1], y.size / self.cell[0], (y.wraps, x.wraps))
+
+    def positions(self, down: float, across: float) -> tuple[int, int]:
+        """Distances in cells, as the nearest whole number of features before any growth."""
+        y, x = (math.floor(cells * self.side + 0.5) for cells in (down, across))
+        return round(y * self.growth[0]), round(x * self.growth[1])
 
     def moved(
         self, move: Callable[[Stage], Stage], follow: Callable[[Regions], Regions] | None = None
@@ -32,8 +52,11 @@ class Canvas:
 
         Regions stretch with their map, so a change of size alone needs no `follow`.
         """
-        conditions = self.conditions
-        if follow:
-            conditions = Conditions(conditions.cells, follow(conditions.regions))
-        skip = self.skip and move(self.skip)
-        return replace(self, features=move(self.features), skip=skip, conditions=conditions)
+        canvas = replace(self, features=move(self.features), skip=self.skip and move(self.skip))
+        if follow is None:
+            return canvas
+        conditions = Conditions(self.conditions.cells, follow(self.conditions.regions))
+        return replace(canvas, conditions=conditions, places=follow(self.places))
+
+    def sampled(self, motion: Motion, height: int, width: int) -> "Canvas":
+        return self.moved(lambda z: Sampled(z, height, width, motion), lambda r: r.moved(motion))

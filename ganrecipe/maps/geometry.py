@@ -129,3 +129,11 @@ class Grid(NamedTuple):
     @property
     def cells(self) -> int:
         return self.rows * self.columns
+
+
+class Frame(NamedTuple):
+    """A map's size in cells, which is the same at every layer."""
+
+    width: float
+    height: float
+    wraps: tuple[bool, bool]  # down, across

@@ -11,8 +11,9 @@ from typing import Literal
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
+from ganrecipe.maps import pool
 from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Floats, Ints
+from ganrecipe.maps.geometry import Floats, Frame, Ints
 
 Distribution = Literal["uniform", "gaussian"]
 
@@ -47,7 +48,29 @@ def field(
     """
     starts = (hashed(seed, y, x) % _STARTS).astype(np.int64)
     runs = _draws(kind, channels, backend).unfold(0, channels, 1)
-    return runs.index_select(0, backend.indices(starts.ravel())).unflatten(0, starts.shape)
+    draws = pool.empty((*starts.shape, channels), like=runs)
+    torch.index_select(runs, 0, backend.indices(starts.ravel()), out=draws.flatten(0, -2))
+    return draws
+
+
+def smooth_noise(seed: int, y: Floats, x: Floats, frame: Frame, scale: float) -> Floats:
+    """Hills and hollows `scale` cells apart, mostly within ±1, at fractions y and x of a map.
+
+    It is a cubic B-spline through random values on a lattice, which repeats where the map wraps.
+    """
+    rows, down = _spline(y, frame.height / scale, frame.wraps[0])
+    columns, across = _spline(x, frame.width / scale, frame.wraps[1])
+    return np.einsum("...j,...j", down @ (4 * uniform(seed, rows[:, None], columns) - 2), across)
+
+
+def _spline(at: Floats, knots: float, wraps: bool) -> tuple[Ints, Floats]:
+    """The knots near these points, and their weights: [*points, knots]."""
+    period = max(2, round(knots))
+    at = at * (period if wraps else knots)
+    near = np.unique(np.unique(np.floor(at)).astype(int)[:, None] + np.arange(-1, 3))
+    distance = np.abs(at[..., None] - near)
+    outer, inner = (2 - distance).clip(0), (1 - distance).clip(0)
+    return near % period if wraps else near, (outer * outer * outer - 4 * inner * inner * inner) / 6
 
 
 @cache

@@ -21,26 +21,59 @@ class Points(NamedTuple):
     map: Ints
     y: Floats
     x: Floats
+    height: int  # of the map that they are positions of
+    width: int
 
     @staticmethod
     def of(box: Box, shape: Shape) -> "Points":
         """The centres of the positions in `box`."""
         y = (box.y.positions() % shape.y.size + 0.5) / shape.y.size
         x = (box.x.positions() % shape.x.size + 0.5) / shape.x.size
-        return Points(box.maps.positions()[:, None, None], y[None, :, None], x[None, None, :])
+        maps = box.maps.positions()[:, None, None]
+        return Points(maps, y[None, :, None], x[None, None, :], shape.y.size, shape.x.size)
+
+
+class Mapping(Node):
+    def __call__(self, points: Points) -> Points:
+        """Where these points were before a hack moved them."""
+        raise NotImplementedError
+
+
+class _Repeating(Mapping):
+    down: int
+    across: int
+    were_separate: bool  # the copies, as the cells of a pack were
+
+    def __call__(self, points: Points) -> Points:
+        y, x = points.y * self.down, points.x * self.across
+        row, column = y.astype(int).clip(max=self.down - 1), x.astype(int).clip(max=self.across - 1)
+        maps = row * self.across + column if self.were_separate else points.map
+        size = max(1, points.height // self.down), max(1, points.width // self.across)
+        return Points(maps, y - row, x - column, *size)
 
 
 class Regions(Node):
     def shares(self, points: Points) -> Shares:
         raise NotImplementedError
 
+    def moved(self, mapping: Mapping) -> "Regions":
+        return _Moved(self, mapping)
+
     def repeated(self, down: int, across: int) -> "Regions":
         """The regions of this map when it is tiled."""
-        return self
+        return self.moved(_Repeating(down, across, were_separate=False))
 
     def packed(self, patchwork: "Patchwork") -> "Regions":
         """The regions of these separate maps when they are laid out as one."""
-        return self
+        return self.moved(_Repeating(*patchwork.grid, were_separate=True))
+
+
+class _Moved(Regions):
+    regions: Regions
+    mapping: Mapping
+
+    def shares(self, points: Points) -> Shares:
+        return self.regions.shares(self.mapping(points))
 
 
 class Everywhere(Regions):
@@ -51,12 +84,18 @@ class Everywhere(Regions):
     def shares(self, points: Points) -> Shares:
         return {self.cell: np.ones((1, 1, 1))}
 
+    def moved(self, mapping: Mapping) -> Regions:
+        return self
+
 
 class Separate(Regions):
     """Before a pack: each map belongs to its own cell."""
 
     def shares(self, points: Points) -> Shares:
         return {cell: (points.map == cell) * 1.0 for cell in np.unique(points.map).tolist()}
+
+    def moved(self, mapping: Mapping) -> Regions:
+        return self
 
     def packed(self, patchwork: "Patchwork") -> Regions:
         return patchwork
@@ -97,7 +136,7 @@ class Patchwork(Regions):
             shares[band % count] = shares.get(band % count, 0) + remaining - beyond
             remaining = beyond
         shares[last % count] = shares.get(last % count, 0) + remaining
-        return shares
+        return {band: share for band, share in shares.items() if share.any()}
 
 
 def soft_step(distance: Floats, width: float) -> Floats:

@@ -3,9 +3,12 @@
 from functools import cached_property
 from typing import NamedTuple
 
-from ganrecipe.deferred import F, Tensor
+import numpy as np
+
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.maps import pool
 from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Shape
+from ganrecipe.maps.geometry import Box, Ints, Shape
 from ganrecipe.maps.node import Node
 
 
@@ -61,7 +64,28 @@ def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
     left, right = have.x.start - want.x.start, want.x.stop - have.x.stop
     if max(top, bottom, left, right) <= 0:
         return tile[want.within(have)]
-    return F.pad(tile, (0, 0, left, right, top, bottom))
+    out, common = pool.empty((*want.size, tile.shape[-1]), like=tile), have.overlap(want)
+    _, rows, columns = inside = common.within(want)
+    out[inside] = tile[common.within(have)]
+    for strip, thickness in (
+        (out[:, : rows.start], top),
+        (out[:, rows.stop :], bottom),
+        (out[:, :, : columns.start], left),
+        (out[:, :, columns.stop :], right),
+    ):
+        if thickness > 0:
+            strip.zero_()
+    return out
+
+
+def picked(tile: Tensor, y: Ints, x: Ints) -> Tensor:
+    """These rows and columns of a tile, which may repeat."""
+    maps, height, width, channels = tile.shape
+    rows = (np.arange(maps)[:, None, None] * height + y[:, None]) * width + x
+    out = pool.empty((*rows.shape, channels), like=tile)
+    index = torch.as_tensor(rows.ravel(), device=tile.device)
+    torch.index_select(pool.dense(tile).flatten(0, 2), 0, index, out=out.flatten(0, 2))
+    return out
 
 
 def channels_first(tile: Tensor) -> Tensor:

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,11 +14,10 @@ from ganrecipe.maps.geometry import Grid
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.maps.regions import Separate
-from ganrecipe.maps.resample import Resized
-from ganrecipe.models.model import Model
+from ganrecipe.maps.resample import resized
+from ganrecipe.plan.cells import Casting
 from ganrecipe.plan.plan import Step
-from ganrecipe.recipe.fields import Recipe, Window
-from ganrecipe.terms.cells import CellSpec
+from ganrecipe.recipe.fields import Window
 
 
 class Placed(NamedTuple):
@@ -38,16 +36,11 @@ class Chain:
     """A hack that cannot be applied is left out and noted in `faults`."""
 
     def __init__(
-        self,
-        recipe: Recipe,
-        model: Model,
-        cells: tuple[Cell, ...],
-        hacks: dict[int, list[Placed]],
-        resolve: Callable[[CellSpec], Cell],
+        self, casting: Casting, cells: tuple[Cell, ...], hacks: dict[int, list[Placed]]
     ) -> None:
-        self.recipe, self.model, self.cells = recipe, model, cells
-        self.hacks, self.resolve = hacks, resolve
-        self.layers = model.architecture.layers()
+        self.casting, self.cells, self.hacks = casting, cells, hacks
+        self.recipe, self.model = casting.recipe, casting.model
+        self.layers = self.model.architecture.layers()
         self.faults: list[Invalid] = []
 
     def build(self, grid: Grid, growth: Growth | None = None) -> list[Step]:
@@ -67,7 +60,6 @@ class Chain:
             if growth and growth.layer == layer:
                 canvas = self._grow(canvas, growth.by)
                 steps.append(Step(layer, "grow", canvas.features))
-        self.canvas = canvas
         steps.append(
             Step(None, "colour", self.model.architecture.finish(self.model.weights, canvas))
         )
@@ -76,7 +68,7 @@ class Chain:
         return steps
 
     def _start(self, grid: Grid) -> Canvas:
-        features = self.model.architecture.start(self.model.weights, self.cells, (False, False))
+        features = self.model.architecture.start(self.model.weights, self.cells, self.recipe.wraps)
         attention = self.recipe.attention
         return Canvas(
             features,
@@ -92,11 +84,13 @@ class Chain:
         except Invalid as fault:
             self.faults.append(fault)
             return self._advance(replace(canvas, attention="auto"), layer)
-        return replace(canvas, side=self.layers[layer].side)
+        apart = canvas.apart and self._advance(canvas.apart, layer)  # computed only if it is read
+        return replace(canvas, side=self.layers[layer].side, apart=apart)
 
     def _bend(self, canvas: Canvas, placed: Placed, seed: int) -> Canvas:
         own_seed = getattr(placed.hack, "seed", None)
-        context = Context(seed if own_seed is None else own_seed, self.resolve)
+        seed = seed if own_seed is None else own_seed
+        context = Context(seed, self.recipe.seed, self.casting.assets, self.casting.cell)
         try:
             return self._within_limits(placed.hack.bend(canvas, context))
         except Invalids as error:
@@ -106,8 +100,10 @@ class Chain:
     def _grow(self, canvas: Canvas, by: float) -> Canvas:
         shape = canvas.features.shape
         height, width = (math.ceil(axis.size * by - 1e-9) for axis in (shape.y, shape.x))
+        grown = canvas.moved(lambda z: resized(z, height, width))
+        growth = height / shape.y.size, width / shape.x.size
         try:
-            return self._within_limits(canvas.moved(lambda z: Resized(z, height, width)))
+            return self._within_limits(replace(grown, growth=growth))
         except Invalids as error:
             self.faults += error.under("output", "size")
             return canvas

@@ -7,22 +7,21 @@ from ganrecipe.errors import Invalid, Invalids, Trail
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.geometry import Grid
 from ganrecipe.maps.randomness import derive_seed
-from ganrecipe.models import catalog
-from ganrecipe.models.model import Model, pocket_scenes
+from ganrecipe.models.model import Model
+from ganrecipe.plan.cells import Casting
 from ganrecipe.plan.chain import Chain, Growth, Placed
 from ganrecipe.plan.fitting import fit
 from ganrecipe.plan.plan import Plan
-from ganrecipe.recipe.fields import Recipe
+from ganrecipe.recipe.fields import Recipe, layer_range
 from ganrecipe.recipe.output import FORMATS
-from ganrecipe.terms.cells import CellSpec
-from ganrecipe.terms.classes import class_name
+from ganrecipe.terms.assets import Assets
 
 _BLOCK = 512  # pixels of canvas along the side of a block
 
 
-def compile_recipe(recipe: Recipe, model: Model, is_whole: bool = True) -> Plan:
+def compile_recipe(recipe: Recipe, model: Model, assets: Assets, is_whole: bool = True) -> Plan:
     """Raises `Invalids`. If bad parts of the recipe were set aside, its size is not judged."""
-    compiler = _Compiler(recipe, model)
+    compiler = _Compiler(recipe, model, assets)
     plan = compiler.plan(is_whole)
     if compiler.faults:
         raise Invalids(compiler.faults)
@@ -30,8 +29,9 @@ def compile_recipe(recipe: Recipe, model: Model, is_whole: bool = True) -> Plan:
 
 
 class _Compiler:
-    def __init__(self, recipe: Recipe, model: Model) -> None:
+    def __init__(self, recipe: Recipe, model: Model, assets: Assets) -> None:
         self.recipe, self.model = recipe, model
+        self.casting = Casting(recipe, model, assets)
         self.layers = model.architecture.layers()
         self.faults: list[Invalid] = []
 
@@ -39,7 +39,7 @@ class _Compiler:
         recipe, output = self.recipe, self.recipe.output
         grid = Grid(len(recipe.grid), max(map(len, recipe.grid)))
         cells = tuple(self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
-        chain = Chain(recipe, self.model, cells, self._hacks(), self._resolve)
+        chain = Chain(self.casting, cells, self._hacks())
         grow_at = self._grow_at()
         steps = chain.build(grid)
         block = _BLOCK
@@ -55,27 +55,25 @@ class _Compiler:
         except Invalids as error:
             self.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
         self.faults += chain.faults
-        notices = _notices(self.model, chain.canvas.conditions.cells)
+        notices = self.casting.notices()
         return Plan(self.model, grid, cells, tuple(steps), output, block, notices)
 
     def _cell(self, row: int, column: int) -> Cell:
         seed = derive_seed(self.recipe.seed, row, column) if row or column else self.recipe.seed
         specs = self.recipe.grid[row]
         try:
-            return self._resolve(specs[min(column, len(specs) - 1)], seed)  # rows may be ragged
+            return self.casting.cell(specs[min(column, len(specs) - 1)], seed)  # rows may be ragged
         except Invalids as error:
             self.faults += error.under("grid", row, min(column, len(specs) - 1))
             return Cell((), seed, 1)
 
-    def _resolve(self, spec: CellSpec, seed: int | None = None) -> Cell:
-        seed = self.recipe.seed if seed is None else seed
-        return spec.resolve(seed, self.recipe.truncation, self.model.architecture)
-
     def _hacks(self) -> dict[int, list[Placed]]:
         placed: dict[int, list[Placed]] = defaultdict(list)
         for key, chain in self.recipe.hacks.items():
-            if self._has_layer(int(key), ("hacks", key), about_key=True):
-                placed[int(key)] += [Placed(h, ("hacks", key, i)) for i, h in enumerate(chain)]
+            layers, at = layer_range(key), ("hacks", key)
+            if self._has_layer(layers[0], at, True) and self._has_layer(layers[-1], at, True):
+                for layer in layers:
+                    placed[layer] += [Placed(hack, (*at, i)) for i, hack in enumerate(chain)]
         if sum(map(len, placed.values())) > limits.HACKS:
             message = f"The recipe has more than {limits.HACKS} hacks"
             self.faults.append(Invalid(message, "Use fewer.", at=("hacks",)))
@@ -94,14 +92,3 @@ class _Compiler:
             remedy = f"Its layers run from -1 to {max(self.layers)}."
             self.faults.append(Invalid(message, remedy, at, about_key))
         return layer in self.layers
-
-
-def _notices(model: Model, cells: tuple[Cell, ...]) -> tuple[str, ...]:
-    if model.name != catalog.POCKET:
-        return ()
-    used = {number for cell in cells for number, weight in cell.classes if weight}
-    names = [class_name(number) for number in sorted(used - set(pocket_scenes()))]
-    if not names:
-        return ()
-    listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
-    return (f"pocket has no scene for {listed}, and draws an abstract pattern instead.",)

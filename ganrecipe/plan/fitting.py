@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ganrecipe.errors import Invalid
 from ganrecipe.maps.geometry import Shape
 from ganrecipe.maps.layout import Window
-from ganrecipe.maps.resample import Resized
+from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.plan.chain import check_size
 from ganrecipe.plan.plan import Step
@@ -23,7 +23,7 @@ class Fit(NamedTuple):
         (wide, high), (width, height) = self.cover, self.size
         steps = []
         if self.cover != (pixels.shape.x.size, pixels.shape.y.size):
-            pixels = Resized(pixels, high, wide, "lanczos")
+            pixels = resized(pixels, high, wide, "lanczos")
             steps.append(Step(None, "resample", pixels))
         window = Window(pixels, height, width, (high - height) // 2, (wide - width) // 2)
         return [*steps, Step(None, "output", window)]
@@ -45,4 +45,11 @@ def fit(canvas: Shape, output: Output) -> Fit:
         )
     scale = 1 if output.fit == "crop" else max(width / wide, height / high)
     cover = max(width, round(wide * scale)), max(height, round(high * scale))
+    if (canvas.x.wraps and cover[0] > width + 1) or (canvas.y.wraps and cover[1] > height + 1):
+        raise Invalid(
+            f"The canvas is {wide}×{high}, and cutting it to {width}×{height} would break its wrap",
+            f"Use the canvas's proportions, as in {cover[0]}x{cover[1]}, or change them with the"
+            " grid or an early `upscale: [x, y]`.",
+        )
+    cover = width if canvas.x.wraps else cover[0], height if canvas.y.wraps else cover[1]
     return Fit(scale, cover, size)

@@ -8,11 +8,13 @@ from typing import Any
 from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, UsageError
 from ganrecipe.models import catalog
 from ganrecipe.models.model import Model, find_model
+from ganrecipe.plan.cells import model_name
 from ganrecipe.plan.compile import compile_recipe
 from ganrecipe.plan.plan import Plan
 from ganrecipe.recipe import yaml_text
 from ganrecipe.recipe.check import check
 from ganrecipe.recipe.tree import Allowance, Item, from_python
+from ganrecipe.terms.assets import Assets
 
 RecipeLike = str | os.PathLike[str] | Mapping[Any, Any]
 
@@ -36,14 +38,15 @@ def _override(model: str | os.PathLike[str] | None) -> Model | None:
 
 def _plan(tree: Item, problems: list[Problem], folder: Path, model: Model | None) -> Plan:
     recipe, faults = check(tree.plain())
+    assets = Assets(folder)
     if recipe:
         try:
-            model = model or find_model(recipe.model, folder)
+            model = model or find_model(model_name(recipe, assets), folder)
         except Invalids as error:
             faults += error.under("model")
             model = find_model(catalog.DEFAULT, folder)  # it has the most layers
         try:
-            plan = compile_recipe(recipe, model, is_whole=not faults)
+            plan = compile_recipe(recipe, model, assets, is_whole=not faults)
             if not faults and not problems:
                 return plan
         except Invalids as error:

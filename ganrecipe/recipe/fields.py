@@ -12,11 +12,11 @@ from ganrecipe.hacks.registry import Step
 from ganrecipe.models import catalog
 from ganrecipe.recipe.output import Output
 from ganrecipe.terms.cells import CellSpec, Truncation
-from ganrecipe.terms.settings import Number, Seed, Settings, Whole
+from ganrecipe.terms.settings import Flag, Number, Seed, Settings, Whole
 
 VERSION = 1
 
-_LAYERS = r"^(-?[0-9]{1,6})$"
+_LAYERS = re.compile(r"(-?[0-9]{1,6})(?: *(?:\.\.|-) *(-?[0-9]{1,6}))?")
 
 
 def _version(version: int) -> int:
@@ -37,10 +37,17 @@ def _rows(grid: object) -> object:
     return grid
 
 
-def _layer_key(key: str) -> str:
-    if not re.fullmatch(_LAYERS, key):
-        remedy = "Hacks go under the number of a layer, as in `2: [pack]`."
+def layer_range(key: str) -> range:
+    """From `4`, or `2..5`, which includes 5."""
+    match = _LAYERS.fullmatch(key)
+    if not match or int(match[2] or match[1]) < int(match[1]):
+        remedy = "Hacks go under a layer's number, as in `2: [pack]`, or a range such as 2..5."
         raise Invalid(f"{quoted(key)} is not a layer", remedy, about_key=True)
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _layer_key(key: str) -> str:
+    layer_range(key)
     return key
 
 
@@ -81,9 +88,10 @@ class Recipe(Settings):
     version: Annotated[Whole, AfterValidator(_version)] = Field(
         VERSION, description="The version of the recipe format."
     )
-    model: str = Field(
-        catalog.DEFAULT,
-        description="A model's name, or a path from the recipe's folder.",
+    model: str | None = Field(
+        None,
+        description=f"A name, or a path from the recipe's folder. By default {catalog.DEFAULT},"
+        " or the model that the recipe's genomes were bred on.",
         examples=[catalog.POCKET, *catalog.PUBLISHED],
     )
     seed: Seed = Field(0, description="Decides every cell and hack that has no seed of its own.")
@@ -97,7 +105,16 @@ class Recipe(Settings):
     attention: Annotated[Literal["auto", "global"] | Window, BeforeValidator(_attention)] = Field(
         "auto", description="auto is global up to an area of 16 cells, and windowed beyond."
     )
+    wrap: Literal["none", "x", "y", "both"] = Field(
+        "none", description="The directions in which the picture joins up with itself."
+    )
+    insist: Flag = Field(False, description="Draw genomes on a model they were not bred on.")
     output: Output = Field(default_factory=Output)
+
+    @property
+    def wraps(self) -> tuple[bool, bool]:
+        """Down, and across."""
+        return self.wrap in ("y", "both"), self.wrap in ("x", "both")
 
 
 def ragged_rows(grid: list[list[Any]]) -> list[Invalid]:

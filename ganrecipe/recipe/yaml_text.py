@@ -18,6 +18,7 @@ from ganrecipe.recipe.tree import Allowance, Item
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_KEY = re.compile(r"[0-9a-fA-F]{20,40}")
 _NOT_FINITE = re.compile(r"[-+]?\.(nan|inf)", re.IGNORECASE)
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 
@@ -117,6 +118,8 @@ class _Reader:
                 remedy = 'For an expression write "${{ x }}", with the $ and the quotes.'
                 raise RecipeError(Problem(place, "A key must be a word or a number", remedy))
             key = str(int(key_node.value)) if _WHOLE.fullmatch(key_node.value) else key_node.value
+            if key == "artbreeder" and isinstance(item.value, int | float):
+                item = item._replace(value=value_node.value)
             if key == "<<":
                 merged = _merge(item) | merged
             elif key in own:
@@ -142,7 +145,7 @@ def _merge(item: Item) -> dict[str, Item]:
 
 def _scalar(node: Any) -> object:
     text: str = node.value
-    if node.style:  # quoted, or a block of text
+    if node.style or _KEY.fullmatch(text):  # quoted, a block of text, or Artbreeder's
         return text
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]

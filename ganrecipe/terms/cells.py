@@ -1,14 +1,21 @@
 """A cell as it is written in a recipe."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, PlainValidator, PrivateAttr, TypeAdapter, ValidationError
+from pydantic import (
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.models.family import Architecture
 from ganrecipe.terms.classes import class_name, find_class
 from ganrecipe.terms.explain import explain
+from ganrecipe.terms.genomes import Key, WrittenGenome, is_reference
 from ganrecipe.terms.settings import Number, Seed, Settings
 
 Truncation = Annotated[Number, Field(gt=0, le=1)]
@@ -47,7 +54,7 @@ Mix = Annotated[
 
 
 class CellSpec(Settings):
-    """One picture: an ImageNet class by name, index or WordNet id, or a mapping."""
+    """One picture: a class by name, index or WordNet id; an Artbreeder address; or a mapping."""
 
     main: ClassVar[str | None] = "class"
 
@@ -56,6 +63,9 @@ class CellSpec(Settings):
     )
     seed: Seed | None = Field(None, description="This cell's own seed.")
     truncation: Truncation | None = Field(None, description="This cell's own truncation.")
+
+    artbreeder: Key | None = Field(None, description="An Artbreeder image's key or address.")
+    genome: WrittenGenome | None = Field(None, description="A saved genome's path, or its fields.")
 
     # A number written alone is a class, or a seed if the model turns out to have no classes.
     _number: int | None = PrivateAttr(None)
@@ -66,24 +76,29 @@ class CellSpec(Settings):
             cell = cls.model_construct()
             cell._number = value
             return cell
+        if isinstance(value, str) and is_reference(value) and cls.main:
+            return {"artbreeder": value}
         return super().expand(value)
 
-    def resolve(self, seed: int, truncation: float, model: Architecture) -> Cell:
-        """The cell, given the seed and truncation that it takes if it has none of its own."""
-        if self._number is not None:
-            written = CellSpec.read({"class" if model.has_classes else "seed": self._number})
-            return written.resolve(seed, truncation, model)
-        if model.has_classes and self.classes is None:
-            raise Invalid("This cell has no class", "Add one, as in {class: valley, seed: 4}.")
-        if self.classes and not model.has_classes:
-            raise Invalid(f"{model.family} has no classes", "Write a seed: 85, or {seed: 85}.")
-        cell = Cell(
-            tuple(sorted((self.classes or {}).items())),
-            seed if self.seed is None else self.seed,
-            truncation if self.truncation is None else self.truncation,
-        )
-        model.check(cell)
-        return cell
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        is_drawn = self.classes is not None or self.seed is not None
+        if is_drawn + (self.artbreeder is not None) + (self.genome is not None) > 1:
+            remedy = "Keep `class` and `seed`, or `artbreeder`, or `genome`."
+            raise Invalid("A genome has its own classes and latent", remedy)
+        return self
+
+    @property
+    def is_bred(self) -> bool:
+        return self.artbreeder is not None or self.genome is not None
+
+    def stops(self) -> list["CellSpec"]:
+        return [self]
+
+    def spelt_out(self, has_classes: bool) -> "CellSpec":
+        if self._number is None:
+            return self
+        return CellSpec.read({"class" if has_classes else "seed": self._number})
 
 
 def describe(cell: Cell, most: int = 4) -> str:

@@ -24,6 +24,7 @@ def _whole(value: object) -> object:
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Whole = Annotated[int, Field(strict=True), BeforeValidator(_whole)]
 Flag = Annotated[bool, Field(strict=True)]
+Distance = Annotated[Number, Field(ge=-10_000, le=10_000)]  # in cells
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 
 

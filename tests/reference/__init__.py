@@ -8,20 +8,22 @@ from collections import Counter
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from PIL import Image
 
 from ganrecipe.maps.randomness import derive_seed
-from tests.reference.hacks import HACKS, State, lay_out
+from tests.reference.hacks import HACKS, stretch
+from tests.reference.state import State, lay_out
 
 
 def draw(net, recipe, grow=None):
     """Pixels for a recipe whose classes are indices and whose hacks are {name: {parameters}}."""
     state = State(recipe, _cells(recipe))
+    blends = any("blend" in step for chain in recipe.get("hacks", {}).values() for step in chain)
     state.z = net.start(state)
     for layer in range(-1, net.depth):
         if layer >= 0:
-            state.side *= net.advance(state, layer)
+            for branch in [state, state.apart] if state.apart and blends else [state]:
+                branch.side *= net.advance(branch, layer)
         seen = Counter()
         for step in recipe.get("hacks", {}).get(layer, []):
             [(name, given)] = step.items()
@@ -33,7 +35,7 @@ def draw(net, recipe, grow=None):
             HACKS[name](state, **given)
         if grow and grow[0] == layer:
             size = [math.ceil(side * grow[1]) for side in state.z.shape[2:]]
-            state.move(lambda z, size=size: F.interpolate(z, size, mode="bilinear"))
+            state.move(lambda z, size=size: stretch(state, z, size))
     colours = net.finish(state)
     return colours if state.packed else lay_out(colours, state.rows, state.columns)
 

@@ -1,13 +1,13 @@
 """BigGAN-deep, run by pytorch-pretrained-biggan's own modules."""
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import torch
 import torch.nn.functional as F
 from pytorch_pretrained_biggan import truncated_noise_sample
 from pytorch_pretrained_biggan.model import BigGANBatchNorm, GenBlock
 
-from tests.reference.hacks import smoothstep
+from tests.reference.state import smoothstep
 
 
 def class_vector(cell):
@@ -38,12 +38,12 @@ class Deep:
             convs = [getattr(module, f"snconv1x1_{n}") for n in ("theta", "phi", "g", "o_conv")]
             state.z = attention(state, convs, module.gamma, state.side, module)
             return 1
-        with self.blending(state, module):
+        with self.blending(state, module), wrapping(state, module):
             state.z = module(state.z, None, None)
         return 1 + module.up_sample
 
     def finish(self, state):
-        with self.blending(state, self.net.bn):
+        with self.blending(state, self.net.bn), wrapping(state, self.net.conv_to_rgb):
             return self.net.conv_to_rgb(self.net.bn(state.z, None).relu())[:, :3].tanh()
 
     @contextmanager
@@ -72,6 +72,18 @@ class Deep:
                 del norm.forward
 
 
+@contextmanager
+def wrapping(state, module):
+    """Where the canvas wraps, its 3×3 convolutions are padded from the other side."""
+    convs = [part for part in module.modules() if getattr(part, "padding", 0) == (1, 1)]
+    with ExitStack() as stack:
+        for conv in convs if any(state.wraps) else []:
+            before = conv.register_forward_pre_hook(lambda _, x: state.padded(x[0], 1, 1, "zero"))
+            after = conv.register_forward_hook(lambda _, x, y: y[..., 1:-1, 1:-1])
+            stack.enter_context(before), stack.enter_context(after)
+        yield
+
+
 def attention(state, convs, gamma, side, own=None):
     x, setting = state.z, state.recipe.get("attention")
     height, width = x.shape[2:]
@@ -86,8 +98,8 @@ def attention(state, convs, gamma, side, own=None):
     keys, values = (F.max_pool2d(conv(x), 2, ceil_mode=True) for conv in (phi, g))
     window = 10**6 if setting == "global" else max(4, round(setting["window"] * side / 2))
     total, weights = x.new_zeros(len(x), values.shape[1], height, width), 0
-    for rows, down in _windows(height, window):
-        for columns, across in _windows(width, window):
+    for rows, down in _windows(height, window, state.wraps[0]):
+        for columns, across in _windows(width, window, state.wraps[1]):
             weight = down[:, None] * across
             asks = weight > 0
             k, v = (t[:, :, rows][..., columns].flatten(2) for t in (keys, values))
@@ -98,13 +110,19 @@ def attention(state, convs, gamma, side, own=None):
     return x + gamma * output(total / weights)
 
 
-def _windows(size, width):
+def _windows(size, width, wraps):
     """Each window's keys, and its weight at each query. They overlap by a quarter."""
     keys, overlap = (size + 1) // 2, width // 4
     if keys <= width:
         yield torch.arange(keys), torch.ones(size)
         return
     at = (torch.arange(size) + 0.5) / 2
-    for start in range(0, keys - overlap, width - overlap):
-        weight = smoothstep((at - start) / overlap) * smoothstep((start + width - at) / overlap)
-        yield torch.arange(start, min(start + width, keys)), weight
+    count = -(-keys // (width - overlap))
+    starts = range(0, keys - overlap, width - overlap)
+    for start in [index * keys // count for index in range(count)] if wraps else starts:
+        inside = (at - start) % keys if wraps else at - start
+        weight = smoothstep(inside / overlap) * smoothstep((width - inside) / overlap)
+        yield (
+            torch.arange(start, start + width if wraps else min(start + width, keys)) % keys,
+            weight,
+        )

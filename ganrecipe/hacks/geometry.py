@@ -1,0 +1,89 @@
+"""Hacks that move the map within its frame."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ganrecipe.hacks.move import Move
+from ganrecipe.hacks.registry import register
+from ganrecipe.maps.geometry import Floats, Frame
+from ganrecipe.maps.randomness import derive_seed, smooth_noise
+from ganrecipe.terms.masks import Scale
+from ganrecipe.terms.settings import Distance, Number, one_or_both
+
+Offset = Annotated[tuple[Distance, Distance], one_or_both(Distance)]
+Magnification = Annotated[Number, Field(ge=1 / 16, le=1000)]
+
+
+class AboutCentre(Move):
+    centre: Offset | None = Field(None, description="[x, y] in cells; by default the map's middle.")
+
+    def pivot(self, frame: Frame) -> tuple[float, float]:
+        return self.centre or (frame.width / 2, frame.height / 2)
+
+
+@register
+class Translate(Move):
+    """Slide the map."""
+
+    main = "by"
+    by: Offset = Field(description="[x, y] in cells, to the right and down.")
+
+    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+        return x - self.by[0], y - self.by[1]
+
+
+@register
+class Rotate(AboutCentre):
+    """Turn the map. Early, the model redraws what it finds upright; late, the picture turns."""
+
+    main = "angle"
+    angle: Number = Field(description="In degrees, anticlockwise.")
+
+    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+        (cx, cy), angle = self.pivot(frame), math.radians(self.angle)
+        cos, sin = math.cos(angle), math.sin(angle)
+        return (cx + cos * (x - cx)) - sin * (y - cy), (cy + sin * (x - cx)) + cos * (y - cy)
+
+
+@register
+class Zoom(AboutCentre):
+    """Magnify the map within its frame, or shrink it."""
+
+    main = "by"
+    by: Annotated[tuple[Magnification, Magnification], one_or_both(Magnification)] = Field(
+        description="The factor: n, or [x, y]. Below 1 zooms out."
+    )
+
+    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+        cx, cy = self.pivot(frame)
+        return cx + (x - cx) / self.by[0], cy + (y - cy) / self.by[1]
+
+
+@register
+class Flip(Move):
+    """Reverse the map."""
+
+    main = "axis"
+    axis: Literal["x", "y", "both"] = Field("x", description="x swaps left and right.")
+
+    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+        return (
+            x if self.axis == "y" else frame.width - x,
+            y if self.axis == "x" else frame.height - y,
+        )
+
+
+@register
+class Warp(Move):
+    """Push the map about smoothly, at random."""
+
+    main = "amount"
+    amount: Number = Field(ge=-4, le=4, description="About the longest push, in cells.")
+    scale: Scale = Field(0.25, description="The size of a swirl, in cells.")
+
+    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+        down, across = y / frame.height, x / frame.width
+        dx, dy = (smooth_noise(derive_seed(seed, a), down, across, frame, self.scale) for a in "xy")
+        return x + self.amount * dx, y + self.amount * dy
