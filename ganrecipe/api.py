@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from ganrecipe.engine.budget import parse_memory
 from ganrecipe.engine.drawing import Drawing, Options
 from ganrecipe.output import still
-from ganrecipe.plan.load import RecipeLike, load_plan
+from ganrecipe.plan.load import load_plan
+from ganrecipe.recipe.document import RecipeLike
 
 if TYPE_CHECKING:
     from PIL.Image import Image

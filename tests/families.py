@@ -31,7 +31,10 @@ CANVASES = {
     "packed first": {"hacks": {-1: [{"pack": {}}]}},
     "one position": {"hacks": {-1: [{"upscale": {"by": 0.25}}]}},
     "one position, wrapped": {"hacks": {-1: [{"upscale": {"by": 0.25}}]}, "wrap": "both"},
-    "odd, wrapped": {"hacks": {1: [{"pack": {}}, {"upscale": {"by": [0.7, 0.55]}}]}, "wrap": "both"},
+    "odd, wrapped": {
+        "hacks": {1: [{"pack": {}}, {"upscale": {"by": [0.7, 0.55]}}]},
+        "wrap": "both",
+    },
 }
 
 

@@ -13,6 +13,7 @@ from ganrecipe.engine.execute import execute
 from ganrecipe.engine.resident import Trimmer
 from ganrecipe.engine.schedule import Schedule, Task
 from ganrecipe.engine.sheets import Sheets
+from ganrecipe.engine.shelf import Shelf
 from ganrecipe.errors import GanrecipeError, UsageError
 from ganrecipe.maps.backend import Backend
 from ganrecipe.maps.geometry import Box, Span
@@ -33,11 +34,14 @@ class Options:
 
 
 class Drawing:
-    def __init__(self, plan: Plan, options: Options) -> None:
+    def __init__(self, plan: Plan, options: Options, shelf: Shelf | None = None) -> None:
+        """A shelf is not used under an explicit budget, which it would eat into."""
         self.plan, self.options = plan, options
         self.box = _region(plan.box, options.region)
-        self.backend = Backend.choose(options.device, options.draft)
-        self.sheets = Sheets(plan.picture, plan.block, self.backend.elements)
+        is_draft = options.draft and not plan.model.architecture.keeps_float32
+        self.backend = Backend.choose(options.device, is_draft)
+        shelf = None if options.memory else shelf
+        self.sheets = Sheets(plan.picture, plan.block, self.backend.elements, shelf)
         self.blocks = self.sheets.blocks(self.box)
         self.budget = budget.Budget.of(plan.model.architecture.parameters(), self.backend)
         gpu = self.backend.memory

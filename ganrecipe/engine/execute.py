@@ -16,13 +16,21 @@ def execute(schedule: Schedule, backend: Backend) -> Iterator[tuple[Task, Tensor
     held: Held = {}
     for task in schedule.tasks:
         with backend.running():
-            tiles = [_gather(given, task, held) for given in task.inputs]
-            _release(task, held)
-            tile = pool.dense(task.stage.compute(task.box, tiles, backend))
-        del tiles
+            if task.shelved is not None:
+                tile = pool.copy(task.shelved[task.box.within(task.stage.shape.box)])
+            else:
+                tile = _compute(task, held, backend)
+                if schedule.shelf:
+                    schedule.shelf.offer(task.stage, task.box, tile)
         if task.stage is not schedule.root:
             held[task] = task.box, tile
         yield task, tile
+
+
+def _compute(task: Task, held: Held, backend: Backend) -> Tensor:
+    tiles = [_gather(given, task, held) for given in task.inputs]
+    _release(task, held)
+    return pool.dense(task.stage.compute(task.box, tiles, backend))
 
 
 def _gather(given: Input, task: Task, held: Held) -> Tensor:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from ganrecipe.deferred import Tensor
+from ganrecipe.engine.shelf import Shelf
 from ganrecipe.engine.tiling import Lattice, split
 from ganrecipe.maps.geometry import Box
 from ganrecipe.maps.stage import Stage
@@ -37,13 +39,14 @@ class Task:
     inputs: list[Input] = field(default_factory=list)
     # What is left of earlier tiles once this task has read them: a smaller box, or nothing.
     leaves: dict["Task", Box | None] = field(default_factory=dict)
+    shelved: Tensor | None = None  # its stage's whole map, if an earlier render left it
 
     def pieces(self) -> list[Piece]:
         return [piece for given in self.inputs for piece in given.pieces]
 
     @property
     def flops(self) -> float:
-        return self.box.area * self.stage.flops
+        return self.box.area * self.stage.flops * (self.shelved is None)
 
     @property
     def elements(self) -> int:
@@ -53,10 +56,12 @@ class Task:
 
 
 class Schedule:
-    def __init__(self, root: Stage, blocks: list[Box], lattices: dict[Stage, Lattice]) -> None:
-        self.root, self.blocks = root, blocks
+    def __init__(
+        self, root: Stage, blocks: list[Box], lattices: dict[Stage, Lattice], shelf: Shelf | None
+    ) -> None:
+        self.root, self.blocks, self.shelf = root, blocks, shelf
         outputs = [Task(root, block) for block in blocks]
-        _connect(root, outputs, lattices)
+        _connect(root, outputs, lattices, shelf)
         self.tasks = _in_order(outputs)
         _plan_releases(self.tasks)
 
@@ -75,11 +80,16 @@ class Schedule:
         return peak
 
 
-def _connect(root: Stage, outputs: list[Task], lattices: dict[Stage, Lattice]) -> None:
+def _connect(
+    root: Stage, outputs: list[Task], lattices: dict[Stage, Lattice], shelf: Shelf | None
+) -> None:
     """Give every task its inputs. A stage's turn comes when all requests of it are known."""
     tiles: dict[Stage, dict[tuple[int, ...], Task]] = defaultdict(dict)
     for stage in reversed(root.lineage()):
         for task in outputs if stage is root else tiles[stage].values():
+            if shelf and shelf.has(stage, task.box):
+                task.shelved = shelf.lend(stage)
+                continue
             for source, box in stage.needs(task.box):
                 pieces = [
                     Piece(_widen(tiles[source], index, source, part), part, goes_to)

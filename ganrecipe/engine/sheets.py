@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ganrecipe.engine.schedule import Schedule
+from ganrecipe.engine.shelf import Shelf
 from ganrecipe.engine.tiling import Cuts, cut_stages
 from ganrecipe.maps.geometry import Box
 from ganrecipe.maps.stage import Stage
@@ -19,8 +20,8 @@ _SHEET = 16  # blocks along the side of the largest sheet
 class Sheets:
     """Schedules for the stage `root`, in square blocks, with tiles of about `elements`."""
 
-    def __init__(self, root: Stage, block: int, elements: int) -> None:
-        self.root, self.block = root, block
+    def __init__(self, root: Stage, block: int, elements: int, shelf: Shelf | None = None) -> None:
+        self.root, self.block, self.shelf = root, block, shelf
         self.lattices = cut_stages(root, block, elements)
 
     def blocks(self, region: Box) -> list[Box]:
@@ -41,7 +42,7 @@ class Sheets:
         return list(groups.values())
 
     def schedule(self, blocks: list[Box]) -> Schedule:
-        return Schedule(self.root, blocks, self.lattices)
+        return Schedule(self.root, blocks, self.lattices, self.shelf)
 
     def schedules(self, blocks: list[Box], room: int) -> Iterator[Schedule]:
         """Schedules that between them draw `blocks`, each holding at most `room` elements."""

@@ -29,7 +29,7 @@ class Condition(Local, CellSpec):
 
     @model_validator(mode="after")
     def _names_one_cell(self) -> Self:
-        in_place = any(getattr(self, name) is not None for name in CellSpec.model_fields)
+        in_place = bool(self.model_fields_set & CellSpec.model_fields.keys())
         if in_place == (self.cell is not None):
             raise Invalid(
                 "A condition is either a cell of the grid or a cell written in place",

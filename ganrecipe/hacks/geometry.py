@@ -8,9 +8,9 @@ from pydantic import Field
 from ganrecipe.hacks.move import Move
 from ganrecipe.hacks.registry import register
 from ganrecipe.maps.geometry import Floats, Frame
-from ganrecipe.maps.randomness import derive_seed, smooth_noise
+from ganrecipe.maps.randomness import derive_seed, phases, smooth_noise
 from ganrecipe.terms.masks import Scale
-from ganrecipe.terms.settings import Distance, Number, one_or_both
+from ganrecipe.terms.settings import Distance, Number, Phase, one_or_both
 
 Offset = Annotated[tuple[Distance, Distance], one_or_both(Distance)]
 Magnification = Annotated[Number, Field(ge=1 / 16, le=1000)]
@@ -82,8 +82,13 @@ class Warp(Move):
     main = "amount"
     amount: Number = Field(ge=-4, le=4, description="About the longest push, in cells.")
     scale: Scale = Field(0.25, description="The size of a swirl, in cells.")
+    phase: Phase = 0
 
     def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
         down, across = y / frame.height, x / frame.width
-        dx, dy = (smooth_noise(derive_seed(seed, a), down, across, frame, self.scale) for a in "xy")
-        return x + self.amount * dx, y + self.amount * dy
+        for each, weight in phases(seed, self.phase):
+            dx, dy = (
+                smooth_noise(derive_seed(each, a), down, across, frame, self.scale) for a in "xy"
+            )
+            x, y = x + weight * self.amount * dx, y + weight * self.amount * dy
+        return x, y

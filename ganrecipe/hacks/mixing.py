@@ -17,7 +17,7 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.layout import Picked
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage, channels_last
-from ganrecipe.terms.settings import Fraction, Index, Number
+from ganrecipe.terms.settings import Fraction, Index, Number, Phase
 
 
 @register
@@ -26,9 +26,13 @@ class Noise(Filter):
 
     main = "amount"
     amount: Number = Field(ge=0, description="In spreads: 0.25 roughens, 2 dissolves.")
+    phase: Phase = 0
 
     def apply(self, z: Tensor, at: Patch) -> Tensor:
-        return z.addcmul_(at.gaussian(), self.amount * spread(z))
+        amount = self.amount * spread(z)
+        for seed, weight in randomness.phases(at.seed, self.phase):
+            z.addcmul_(at._replace(seed=seed).gaussian(), amount, value=weight)
+        return z
 
 
 @register

@@ -18,6 +18,9 @@ class Node:
 
     @cached_property
     def key(self) -> str:
+        return self.digest()
+
+    def digest(self) -> str:
         return hashlib.sha256(repr((type(self), self.parts())).encode()).hexdigest()
 
     def __repr__(self) -> str:

@@ -5,6 +5,7 @@ can change a picture. Changing anything in this file changes users' pictures.
 """
 
 import hashlib
+import math
 from functools import cache
 from typing import Literal
 
@@ -23,6 +24,13 @@ _STARTS = 1 << 18  # a megabyte of draws, which stays in the processor's cache
 def derive_seed(*parts: int | str) -> int:
     """A 32-bit seed that stands for these values."""
     return int.from_bytes(hashlib.sha256("/".join(map(str, parts)).encode()).digest()[:4], "big")
+
+
+def phases(seed: int, phase: float) -> list[tuple[int, float]]:
+    """Seeds and weights whose sum of fields goes round a circle, at a constant strength."""
+    angle = 2 * math.pi * (phase % 1)
+    both = [(seed, math.cos(angle)), (derive_seed(seed, "phase"), math.sin(angle))]
+    return both if angle else both[:1]
 
 
 def hashed(seed: int, *coordinates: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """A stage: one step from feature maps to a feature map, be it a model's layer or a hack."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +28,12 @@ class Stage(Node):
         return [part for part in self.parts() if isinstance(part, Stage)]
 
     @cached_property
+    def key(self) -> str:
+        for stage in self.lineage(until=lambda stage: "key" in vars(stage))[:-1]:
+            vars(stage)["key"] = stage.digest()  # in order, because chains outgrow the stack
+        return self.digest()
+
+    @cached_property
     def shape(self) -> Shape:
         return self.sources[0].shape
 
@@ -43,12 +50,16 @@ class Stage(Node):
         """The tile of `box`, from those of `needs(box)`, which are dense and may be changed."""
         raise NotImplementedError
 
-    def lineage(self) -> list["Stage"]:
-        """This stage and all that it depends on, each after its sources."""
+    def lineage(self, until: Callable[["Stage"], bool] = lambda stage: False) -> list["Stage"]:
+        """This stage and all that it depends on, each after its sources, short of `until`."""
         ordered: dict[Stage, None] = {}
         pending = [self]
         while pending:
-            missing = [source for source in pending[-1].sources if source not in ordered]
+            missing = [
+                source
+                for source in pending[-1].sources
+                if source not in ordered and not until(source)
+            ]
             if missing:
                 pending += missing
             else:

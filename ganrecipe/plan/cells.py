@@ -1,5 +1,6 @@
 """Turns the cells that a recipe writes into those that its model draws."""
 
+from collections import defaultdict
 from contextlib import suppress
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids
 from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.geometry import Floats
 from ganrecipe.models import catalog
 from ganrecipe.models.model import Model, pocket_scenes
 from ganrecipe.recipe.fields import Recipe
 from ganrecipe.terms.assets import Assets
 from ganrecipe.terms.cells import CellSpec
 from ganrecipe.terms.classes import class_name
+from ganrecipe.terms.easing import between, evenly
 from ganrecipe.terms.genomes import BRED_ON, Genome, genome_file, parse_genome
 
 
@@ -43,12 +46,17 @@ class Casting:
         """`seed` is the one that the cell takes if it has none; by default the recipe's."""
         spec = spec.spelt_out(self.architecture.has_classes)
         seed = next(value for value in (spec.seed, seed, self.recipe.seed) if value is not None)
-        cell = self._bred(spec) if spec.is_bred else self._drawn(spec, seed)
+        if spec.through:
+            cell = self._travelling(spec, spec.through, seed)
+        else:
+            cell = self._bred(spec) if spec.is_bred else self._drawn(spec, seed)
         self.architecture.check(cell)
         return cell
 
     def notices(self) -> tuple[str, ...]:
         notices = []
+        if count := len(self.assets.unfetched):
+            notices.append(f"The first render will fetch {count} of the genomes from Artbreeder.")
         if self._has_strays:
             notices.append(f"{self.model.name} does not draw genomes as Artbreeder does.")
         if self.model.name == catalog.POCKET and (numbers := self._patterned - {*pocket_scenes()}):
@@ -66,6 +74,32 @@ class Casting:
         self._patterned |= {number for number, weight in classes if weight}
         return Cell(classes, seed, spec.truncation or self.recipe.truncation)
 
+    def _travelling(self, spec: CellSpec, stops: list[CellSpec], seed: int) -> Cell:
+        cells = []
+        for index, stop in enumerate(stops):
+            try:
+                stop = stop.spelt_out(self.architecture.has_classes)
+                inherited = {"classes": spec.classes, "truncation": spec.truncation}
+                unset = {key: value for key, value in inherited.items() if not getattr(stop, key)}
+                cells.append(self.cell(stop.model_copy(update=unset), seed))
+            except Invalids as error:
+                raise Invalids(error.under("through", index)) from None
+        times = evenly(len(cells), spec.loop)
+        before, after, fraction = between(times, spec.at, spec.loop, spec.ease)
+        return self._part_way(cells[before], cells[after], fraction)
+
+    def _part_way(self, start: Cell, stop: Cell, fraction: float) -> Cell:
+        if fraction == 0:
+            return start
+        classes: dict[int, float] = defaultdict(float)
+        for cell, share in (start, 1 - fraction), (stop, fraction):
+            for number, weight in cell.classes:
+                classes[number] += share * weight
+        a, b = (np.array(c.latent or self.architecture.latent(c), float) for c in (start, stop))
+        truncation = start.truncation + fraction * (stop.truncation - start.truncation)
+        latent = tuple(_slerp(a, b, fraction).tolist())
+        return Cell(tuple(sorted(classes.items())), start.seed, truncation, latent)
+
     def _bred(self, spec: CellSpec) -> Cell:
         if not self.architecture.has_classes:
             raise Invalid(f"{self.model.name} cannot draw genomes", "Remove `model`.")
@@ -82,6 +116,18 @@ class Casting:
             self._has_strays = True
         latent = tuple(np.resize(genome.latent, length).tolist())
         return Cell(genome.classes, 0, spec.truncation or genome.truncation, latent)
+
+
+def _slerp(a: Floats, b: Floats, fraction: float) -> Floats:
+    """Along the great circle. A straight line would pass near the origin, where all is bland."""
+    lengths = np.linalg.norm(a), np.linalg.norm(b)
+    angle = np.arccos(np.clip(a @ b / (lengths[0] * lengths[1] + 1e-30), -1, 1))
+    if min(lengths) == 0 or np.sin(angle) < 1e-4:
+        return a + fraction * (b - a)
+    way = (
+        np.sin((1 - fraction) * angle) * a / lengths[0] + np.sin(fraction * angle) * b / lengths[1]
+    )
+    return way / np.sin(angle) * (lengths[0] + fraction * (lengths[1] - lengths[0]))
 
 
 def _genome(spec: CellSpec, assets: Assets) -> Genome | None:

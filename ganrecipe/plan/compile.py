@@ -11,17 +11,16 @@ from ganrecipe.models.model import Model
 from ganrecipe.plan.cells import Casting
 from ganrecipe.plan.chain import Chain, Growth, Placed
 from ganrecipe.plan.fitting import fit
-from ganrecipe.plan.plan import Plan
+from ganrecipe.plan.plan import Origin, Plan
 from ganrecipe.recipe.fields import Recipe, layer_range
 from ganrecipe.recipe.output import FORMATS
-from ganrecipe.terms.assets import Assets
 
 _BLOCK = 512  # pixels of canvas along the side of a block
 
 
-def compile_recipe(recipe: Recipe, model: Model, assets: Assets, is_whole: bool = True) -> Plan:
+def compile_recipe(recipe: Recipe, model: Model, origin: Origin, is_whole: bool = True) -> Plan:
     """Raises `Invalids`. If bad parts of the recipe were set aside, its size is not judged."""
-    compiler = _Compiler(recipe, model, assets)
+    compiler = _Compiler(recipe, model, origin)
     plan = compiler.plan(is_whole)
     if compiler.faults:
         raise Invalids(compiler.faults)
@@ -29,9 +28,9 @@ def compile_recipe(recipe: Recipe, model: Model, assets: Assets, is_whole: bool 
 
 
 class _Compiler:
-    def __init__(self, recipe: Recipe, model: Model, assets: Assets) -> None:
-        self.recipe, self.model = recipe, model
-        self.casting = Casting(recipe, model, assets)
+    def __init__(self, recipe: Recipe, model: Model, origin: Origin) -> None:
+        self.recipe, self.model, self.origin = recipe, model, origin
+        self.casting = Casting(recipe, model, origin.assets)
         self.layers = model.architecture.layers()
         self.faults: list[Invalid] = []
 
@@ -51,12 +50,12 @@ class _Compiler:
                 steps = chain.build(grid, Growth(grow_at, fitted.scale))
             steps += fitted.steps(steps[-1].stage)
             block = max(8, round(_BLOCK * fitted.scale)) if fitted.scale < 1 else _BLOCK
-            FORMATS[output.format].check(*fitted.size, output.bits)
+            FORMATS[output.format].check(*fitted.kept[2:], output.bits)
         except Invalids as error:
             self.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
         self.faults += chain.faults
         notices = self.casting.notices()
-        return Plan(self.model, grid, cells, tuple(steps), output, block, notices)
+        return Plan(self.origin, self.model, grid, cells, tuple(steps), output, block, notices)
 
     def _cell(self, row: int, column: int) -> Cell:
         seed = derive_seed(self.recipe.seed, row, column) if row or column else self.recipe.seed

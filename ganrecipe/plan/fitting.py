@@ -13,19 +13,19 @@ from ganrecipe.recipe.output import Output
 
 
 class Fit(NamedTuple):
-    """The canvas is scaled to `cover`, and `size` is cut from its centre. Both are (w, h)."""
+    """The canvas is scaled to `cover`, which is (width, height), and `kept` is cut from that."""
 
     scale: float
     cover: tuple[int, int]
-    size: tuple[int, int]
+    kept: tuple[int, int, int, int]  # left, top, width, height
 
     def steps(self, pixels: Stage) -> list[Step]:
-        (wide, high), (width, height) = self.cover, self.size
+        (wide, high), (left, top, width, height) = self.cover, self.kept
         steps = []
         if self.cover != (pixels.shape.x.size, pixels.shape.y.size):
             pixels = resized(pixels, high, wide, "lanczos")
             steps.append(Step(None, "resample", pixels))
-        window = Window(pixels, height, width, (high - height) // 2, (wide - width) // 2)
+        window = Window(pixels, height, width, top, left)
         return [*steps, Step(None, "output", window)]
 
 
@@ -52,4 +52,8 @@ def fit(canvas: Shape, output: Output) -> Fit:
             " grid or an early `upscale: [x, y]`.",
         )
     cover = width if canvas.x.wraps else cover[0], height if canvas.y.wraps else cover[1]
-    return Fit(scale, cover, size)
+    x, y, w, h = output.region or (0, 0, width, height)
+    if x + w > width or y + h > height:
+        remedy = "Write [left, top, width, height] in pixels."
+        raise Invalid(f"This reaches outside the {width}×{height} picture", remedy, ("region",))
+    return Fit(scale, cover, (x + (cover[0] - width) // 2, y + (cover[1] - height) // 2, w, h))

@@ -1,54 +1,94 @@
-"""From a file or a mapping to a plan, or to everything that is wrong with it."""
+"""From a document to its plans, or to everything that is wrong with it."""
 
 import os
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, UsageError
+from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, UsageError
 from ganrecipe.models import catalog
 from ganrecipe.models.model import Model, find_model
+from ganrecipe.plan.artbreeder import fetch_genome
 from ganrecipe.plan.cells import model_name
 from ganrecipe.plan.compile import compile_recipe
-from ganrecipe.plan.plan import Plan
-from ganrecipe.recipe import yaml_text
+from ganrecipe.plan.plan import Origin, Plan
 from ganrecipe.recipe.check import check
-from ganrecipe.recipe.tree import Allowance, Item, from_python
+from ganrecipe.recipe.document import Document, RecipeLike
+from ganrecipe.recipe.fields import Recipe
+from ganrecipe.recipe.overrides import Changes
+from ganrecipe.recipe.templates import Unevaluated
+from ganrecipe.recipe.tree import Item
 from ganrecipe.terms.assets import Assets
+from ganrecipe.terms.genomes import genome_file
 
-RecipeLike = str | os.PathLike[str] | Mapping[Any, Any]
-
-
-def load_plan(recipe: RecipeLike, model: str | os.PathLike[str] | None = None) -> Plan:
-    """`model` replaces the recipe's; if it is a path, it starts from the working folder."""
-    override = _override(model)
-    if isinstance(recipe, Mapping):
-        return _plan(from_python(recipe, Place("recipe"), Allowance()), [], Path(), override)
-    path = Path(recipe)
-    tree, problems = yaml_text.parse(yaml_text.read_text(path), str(path))
-    return _plan(tree, problems, path.parent, override)
+PathLike = str | os.PathLike[str]
 
 
-def _override(model: str | os.PathLike[str] | None) -> Model | None:
+@dataclass(frozen=True)
+class Work:
+    """A piece of art: a document, its files, and any model that is to replace its own."""
+
+    document: Document
+    assets: Assets
+    model: Model | None = None
+
+    @staticmethod
+    def open(recipe: RecipeLike, model: PathLike | None = None, changes: Changes = ()) -> "Work":
+        """If `model` is a path, it starts from the working folder."""
+        document = Document.open(recipe).changed(changes)
+        return Work(document, Assets(document.folder), chosen_model(model))
+
+    def changed(self, changes: Changes) -> "Work":
+        return replace(self, document=self.document.changed(changes))
+
+    @property
+    def frames(self) -> int:
+        return self.document.animation.length if self.document.animation else 1
+
+    def inputs(self) -> set[Path]:
+        """The recipes, masks and genomes that its plans so far have looked for."""
+        return {*self.document.texts, *self.assets.paths}
+
+    def plan(self, frame: int = 0, fetch: bool = True) -> Plan:
+        """Without `fetch`, genomes that are not saved yet are stood in for: not fit to draw."""
+        if not 0 <= frame < self.frames:
+            raise UsageError(f"There is no frame {frame}. They run from 0 to {self.frames - 1}.")
+        tree, problems = self.document.at(frame)
+        self.assets.unfetched.clear()
+        plan = self._compile(tree, problems)
+        if not (fetch and self.assets.unfetched):
+            return plan
+        for key in sorted(self.assets.unfetched):
+            fetch_genome(key, self.assets.folder / genome_file(key))
+        return self.plan(frame, fetch=False)
+
+    def _compile(self, tree: Item, problems: list[Problem]) -> Plan:
+        recipe, faults = check(tree.plain())
+        if recipe:
+            model = self.model or self._own_model(recipe, faults)
+            try:
+                origin = Origin(tree.plain(), self.document.texts, self.assets)
+                plan = compile_recipe(recipe, model, origin, is_whole=not faults)
+                if not faults and not problems:
+                    return plan
+            except Invalids as error:
+                faults += error.faults
+        fresh = (f for f in faults if not isinstance(tree.find(f.at).value, Unevaluated))
+        raise RecipeError(*problems, *map(tree.locate, fresh))
+
+    def _own_model(self, recipe: Recipe, faults: list[Invalid]) -> Model:
+        try:
+            return find_model(model_name(recipe, self.assets), self.assets.folder)
+        except Invalids as error:
+            faults += error.under("model")
+            return find_model(catalog.POCKET, Path())  # to check the rest on: it refuses the least
+
+
+def chosen_model(model: PathLike | None) -> Model | None:
     try:
         return None if model is None else find_model(os.fspath(model), Path())
     except Invalid as fault:
         raise UsageError(str(fault)) from None
 
 
-def _plan(tree: Item, problems: list[Problem], folder: Path, model: Model | None) -> Plan:
-    recipe, faults = check(tree.plain())
-    assets = Assets(folder)
-    if recipe:
-        try:
-            model = model or find_model(model_name(recipe, assets), folder)
-        except Invalids as error:
-            faults += error.under("model")
-            model = find_model(catalog.DEFAULT, folder)  # it has the most layers
-        try:
-            plan = compile_recipe(recipe, model, assets, is_whole=not faults)
-            if not faults and not problems:
-                return plan
-        except Invalids as error:
-            faults += error.faults
-    raise RecipeError(*problems, *map(tree.locate, faults))
+def load_plan(recipe: RecipeLike, model: PathLike | None = None) -> Plan:
+    return Work.open(recipe, model).plan()

@@ -1,14 +1,17 @@
 """A compiled recipe."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.geometry import Box, Grid
+from ganrecipe.maps.layout import Window
+from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.model import Model
 from ganrecipe.recipe.output import Output
+from ganrecipe.terms.assets import Assets
 
 
 class Step(NamedTuple):
@@ -26,8 +29,17 @@ class Step(NamedTuple):
         )
 
 
+class Origin(NamedTuple):
+    """What a plan was made from."""
+
+    values: dict[str, Any]  # the recipe, with its templates expanded
+    texts: dict[Path, str]
+    assets: Assets
+
+
 @dataclass(frozen=True)
 class Plan:
+    origin: Origin
     model: Model
     grid: Grid
     cells: tuple[Cell, ...]
@@ -35,6 +47,7 @@ class Plan:
     output: Output
     block: int  # the side of the squares in which the picture is delivered
     notices: tuple[str, ...]
+    longest: int | None = None  # if it has been reduced
 
     @property
     def picture(self) -> Stage:
@@ -45,10 +58,21 @@ class Plan:
     def box(self) -> Box:
         return self.picture.shape.box
 
-    @cached_property
+    @property
     def key(self) -> str:
         """The same for plans that draw the same picture from the same model file."""
-        return [stage.key for stage in self.picture.lineage()][-1]  # in order, to spare the stack
+        return self.picture.key
+
+    def reduced(self, longest: int) -> "Plan":
+        """The same picture, resampled to at most `longest` pixels a side."""
+        _, height, width = self.box.size
+        scale = longest / max(height, width)
+        if scale >= 1:
+            return self
+        height, width = (max(1, round(side * scale)) for side in (height, width))
+        small = Window(resized(self.picture, height, width, "lanczos"), height, width)
+        steps, block = (*self.steps, Step(None, "reduce", small)), max(8, round(self.block * scale))
+        return replace(self, steps=steps, block=block, longest=longest)
 
     def step_of(self, stage: Stage) -> Step:
         return next(step for step in self.steps if stage in step.stage.lineage())

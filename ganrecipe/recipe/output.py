@@ -6,10 +6,12 @@ from pydantic import Field
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid
-from ganrecipe.terms.settings import Number, Settings, Whole, whole
+from ganrecipe.terms.settings import Index, Number, Settings, Whole, whole
 from ganrecipe.terms.sizes import WrittenSize
 
 _PRINT_DPI = 300
+
+Length = Annotated[int, *whole(1)]
 
 
 class Format(NamedTuple):
@@ -54,6 +56,9 @@ class Output(Settings):
     )
     grow_at: Whole | None = Field(
         None, description="The layer that grow enlarges; by default the last at 8×8."
+    )
+    region: tuple[Index, Index, Length, Length] | None = Field(
+        None, description="Keep only [left, top, width, height] of the picture, in pixels."
     )
     dpi: Annotated[Number, Field(ge=1, le=10000)] | None = Field(
         None, description="Pixels per inch; 300 by default for a print size."

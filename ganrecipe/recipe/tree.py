@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Place, Problem, RecipeError, quoted
+from ganrecipe.errors import Invalid, Place, Problem, RecipeError, Trail, quoted
 
 
 class Item(NamedTuple):
@@ -32,14 +32,18 @@ class Item(NamedTuple):
             return self.value[step]
         return None
 
-    def locate(self, fault: Invalid) -> Problem:
-        """Steps that a shorthand left out are passed over, and a missing key's parent is blamed."""
+    def find(self, trail: Trail) -> "Item":
+        """Steps that a shorthand left out are passed over, and a missing key gives its parent."""
         item = self
-        for step in fault.at:
+        for step in trail:
             item = item.child(step) or item
+        return item
+
+    def locate(self, fault: Invalid) -> Problem:
+        item = self.find(fault.at)
         is_block = isinstance(item.value, dict | list) or item.value is None
         place = item.key_place if item.key_place and (fault.about_key or is_block) else item.place
-        if not place.line:
+        if place == Place("recipe"):  # a mapping, which has no lines to point at
             place = Place(" ".join([place.file, ".".join(map(str, fault.at))]).strip())
         return Problem(place, fault.message, fault.remedy)
 
@@ -49,9 +53,10 @@ class Allowance:
 
     def __init__(self) -> None:
         self.left = limits.VALUES
+        self.latest = Place("")
 
     def spend(self, depth: int, place: Place) -> None:
-        self.left -= 1
+        self.left, self.latest = self.left - 1, place
         if depth > limits.NESTING:
             message = f"This is nested more than {limits.NESTING} deep, or contains itself"
             raise RecipeError(Problem(place, message, "A recipe needs fewer than ten levels."))

@@ -14,9 +14,10 @@ from pydantic import (
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.terms.classes import class_name, find_class
+from ganrecipe.terms.easing import Ease
 from ganrecipe.terms.explain import explain
 from ganrecipe.terms.genomes import Key, WrittenGenome, is_reference
-from ganrecipe.terms.settings import Number, Seed, Settings
+from ganrecipe.terms.settings import Flag, Number, Seed, Settings
 
 Truncation = Annotated[Number, Field(gt=0, le=1)]
 Weight = Annotated[Number, Field(ge=-1000, le=1000)]
@@ -67,6 +68,13 @@ class CellSpec(Settings):
     artbreeder: Key | None = Field(None, description="An Artbreeder image's key or address.")
     genome: WrittenGenome | None = Field(None, description="A saved genome's path, or its fields.")
 
+    through: Annotated[list["CellSpec"], Field(min_length=1, max_length=1000)] | None = Field(
+        None, description="Cells to travel through. They inherit this one's class and seed."
+    )
+    at: Number = Field(0, description="How far through them it is, from 0 to 1; by default t.")
+    loop: Flag = Field(False, description="Travel on to the first; by default as the animation.")
+    ease: Ease = "smooth"
+
     # A number written alone is a class, or a seed if the model turns out to have no classes.
     _number: int | None = PrivateAttr(None)
 
@@ -93,7 +101,8 @@ class CellSpec(Settings):
         return self.artbreeder is not None or self.genome is not None
 
     def stops(self) -> list["CellSpec"]:
-        return [self]
+        """The cells that it travels through, or else itself."""
+        return [stop for cell in self.through for stop in cell.stops()] if self.through else [self]
 
     def spelt_out(self, has_classes: bool) -> "CellSpec":
         if self._number is None:

@@ -25,6 +25,9 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Whole = Annotated[int, Field(strict=True), BeforeValidator(_whole)]
 Flag = Annotated[bool, Field(strict=True)]
 Distance = Annotated[Number, Field(ge=-10_000, le=10_000)]  # in cells
+Phase = Annotated[
+    Number, Field(description="Changes the randomness smoothly, and is back where it began at 1.")
+]
 Fraction = Annotated[Number, Field(ge=0, le=1)]
 
 

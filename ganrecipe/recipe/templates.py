@@ -1,0 +1,163 @@
+"""Replaces a tree's expressions, keyframes and generated grid by plain values, in their places."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, did_you_mean, quoted
+from ganrecipe.recipe.animation import Keyframes
+from ganrecipe.recipe.expressions import compile_expression
+from ganrecipe.recipe.tree import Allowance, Item, from_python
+from ganrecipe.terms.cells import CellSpec
+from ganrecipe.terms.settings import Settings, whole
+
+Scope = dict[str, object]
+Result = TypeVar("Result")
+
+BUILT_IN = "t", "frame", "frames", "row", "col", "rows", "columns", "pi"
+
+_MARKER = re.compile(r"\$\{\{(.*?\}*)\}\}", re.DOTALL)
+_WORK = 20_000_000  # values that expressions may look through, which takes under a second
+
+
+class GridSize(Settings):
+    rows: Annotated[int, *whole(1, limits.CELLS)] = 1
+    columns: Annotated[int, *whole(1, limits.CELLS)] = 1
+
+
+class GeneratedGrid(GridSize):
+    """A grid of one cell, written in terms of `row` and `col`, which count from 0."""
+
+    cell: CellSpec = Field(description="The cell that each place holds.")
+
+
+class Unevaluated:
+    """Stands for a value whose expression failed, so that it is not blamed a second time."""
+
+
+class Expander:
+    """For one moment of one recipe. Failed expressions are noted in `problems`."""
+
+    def __init__(self, variables: dict[str, Item], moment: Scope, loops: bool) -> None:
+        self.variables, self.loops = variables, loops
+        self.moment = {"pi": math.pi} | moment
+        self.problems: list[Problem] = []
+        self._values: dict[str, tuple[Any, int]] = {}  # each with how many values it holds
+        self._pending: list[str] = []
+        self._expressions: set[str] = set()
+        self._allowance, self._work = Allowance(), 0
+
+    def expand(self, item: Item, scope: Scope, depth: int = 0) -> Item:
+        self._allowance.spend(depth, item.place)
+        if isinstance(item.value, str) and "${{" in item.value:
+            value = self._noting(item, lambda: self._text(item.value, scope))
+            return self._placed(value, item, depth)
+        if isinstance(item.value, list):
+            return item._replace(value=[self.expand(x, scope, depth + 1) for x in item.value])
+        if not isinstance(item.value, dict):
+            return item
+        item = item._replace(value=self._mapping(item.value, scope, depth + 1))
+        t = self.moment.get("t", 0)
+        assert isinstance(t, int | float)
+        if "keys" in item.value:
+            value = self._noting(item, lambda: Keyframes.read(item.plain()).at(t, self.loops))
+            return self._placed(value, item, depth)
+        if "through" in item.value:
+            defaults = {"at": Item(t, item.place), "loop": Item(self.loops, item.place)}
+            return item._replace(value=defaults | item.value)
+        return item
+
+    def grid(self, item: Item) -> Item:
+        if not (isinstance(item.value, dict) and "cell" in item.value):
+            return self.expand(item, {})
+        sides = {key: side for key, side in item.value.items() if key != "cell"}
+        size = self.expand(item._replace(value=sides), {})
+        try:
+            rows, columns = dict(GridSize.read(size.plain())).values()
+            if rows * columns > limits.CELLS:
+                raise Invalid(f"The grid has more than {limits.CELLS} cells", "Use fewer.")
+        except Invalids as error:
+            raise RecipeError(*(self.problems or map(size.locate, error.faults))) from None
+
+        def cell(row: int, col: int) -> Item:
+            scope: Scope = {"row": row, "col": col, "rows": rows, "columns": columns}
+            return self.expand(item.value["cell"], scope, depth=3)
+
+        cells = [Item([cell(r, c) for c in range(columns)], item.place) for r in range(rows)]
+        return item._replace(value=cells)
+
+    def _mapping(self, items: dict[str, Item], scope: Scope, depth: int) -> dict[str, Item]:
+        expanded = {}
+        for key, item in items.items():
+            name = self.expand(Item(key, item.key_place or item.place), scope, depth).value
+            name = int(name) if isinstance(name, float) and name.is_integer() else name
+            if str(name) in expanded:
+                remedy = "Two keys come out the same. Join them, or change one."
+                place = item.key_place or item.place
+                self.problems.append(Problem(place, f"Duplicate key {quoted(name)}", remedy))
+            elif not isinstance(name, Unevaluated):
+                expanded[str(name)] = self.expand(item, scope, depth)
+        return expanded
+
+    def _placed(self, value: object, item: Item, depth: int) -> Item:
+        if isinstance(value, Unevaluated):
+            return item._replace(value=value)
+        return item._replace(value=from_python(value, item.place, self._allowance, depth).value)
+
+    def _noting(self, item: Item, evaluate: Callable[[], Result]) -> Result | Unevaluated:
+        try:
+            return evaluate()
+        except Invalids as error:
+            self.problems += map(item.locate, error.faults)
+            return Unevaluated()
+
+    def _text(self, text: str, scope: Scope) -> object:
+        """An expression alone keeps its type. Among other text, it becomes text."""
+        parts = _MARKER.split(text.strip()) if len(text) <= 2 * limits.TEXT else [text]
+        if "${{" in "".join(parts[::2]):
+            raise Invalid("This expression is not closed, or is too long", "End it with }}.")
+        values = [self._evaluate(part.strip(), scope) for part in parts[1::2]]
+        if parts[::2] == ["", ""]:
+            return values[0]
+        parts[1::2] = map(str, values)
+        if len(text := "".join(parts)) > limits.TEXT:
+            raise Invalid(f"This makes more than {limits.TEXT} characters", "Make it shorter.")
+        return text
+
+    def _evaluate(self, text: str, scope: Scope) -> object:
+        self._expressions.add(text)
+        if len(self._expressions) > limits.EXPRESSIONS or self._work > _WORK:
+            remedy = "Use fewer different expressions, and shorter lists."
+            raise RecipeError(
+                Problem(self._allowance.latest, "This is too much to work out", remedy)
+            )
+        expression = compile_expression(text)
+        found = [self._look_up(name, scope) for name in expression.names]
+        self._work += sum(size for _, size in found) + limits.CELLS * expression.ranges + len(text)
+        return expression.evaluate(dict(zip(expression.names, (v for v, _ in found), strict=True)))
+
+    def _look_up(self, name: str, scope: Scope) -> tuple[Any, int]:
+        if name in scope or name in self.moment:
+            return scope.get(name, self.moment.get(name)), 1
+        if name not in self.variables:
+            remedy = did_you_mean(name, [*self.variables, *scope, *self.moment])
+            if name in ("row", "col", "rows", "columns"):
+                remedy = "It exists only in the `cell` of a generated grid."
+            raise Invalid(f"{quoted(name)} is not defined", remedy)
+        if name in self._pending or len(self._pending) > limits.NESTING:
+            trail = " -> ".join([*self._pending, name])
+            raise Invalid(f"These variables go round in a circle: {trail}", "Give one a value.")
+        if name not in self._values:
+            self._pending.append(name)
+            left, known = self._allowance.left, len(self.problems)
+            value = self.expand(self.variables[name], {}, depth=len(self._pending)).plain()
+            self._pending.pop()
+            has_failed = len(self.problems) > known
+            self._values[name] = Unevaluated() if has_failed else value, left - self._allowance.left
+        if isinstance(self._values[name][0], Unevaluated):
+            raise Invalids([])  # the variable has been blamed
+        return self._values[name]
