@@ -52,14 +52,43 @@ def test_weights_are_small():
     assert (FOLDER / "weights.npz").stat().st_size < 1_000_000
 
 
-def test_the_official_model_loads_them_and_draws_the_same():
+@functools.cache
+def official_pass():
+    """Each layer's features and the output for an alp, from pytorch-pretrained-biggan."""
     model = BigGAN(BigGANConfig.from_dict(CONFIG)).eval()
     with np.load(FOLDER / "weights.npz") as arrays:
         model.load_state_dict({key: torch.tensor(array) for key, array in arrays.items()})
+    features = []
+    for layer in model.generator.layers:
+        layer.register_forward_hook(lambda _, __, z: features.append(z[0]))
     latent = torch.tensor(truncated_noise_sample(1, truncation=0.5, seed=1))
-    output = model(latent, torch.eye(1000)[[ALP]], 0.5)[0].permute(1, 2, 0)
+    with torch.no_grad():
+        return features, model(latent, torch.eye(1000)[[ALP]], 0.5)[0].permute(1, 2, 0)
+
+
+def test_the_official_model_loads_them_and_draws_the_same():
+    _, output = official_pass()
     expected = ((output + 1) * 128).clamp(0, 255).floor().numpy()
     assert np.abs(picture(ALP) - expected).max() <= 1
+
+
+def test_features_are_modest_and_no_channel_drowns_the_rest():
+    for z in official_pass()[0]:
+        assert 1e-6 < z.abs().max() < 1e8
+        assert z.square().mean((1, 2)).sqrt().max() < 6 * z.std(0).mean()
+
+
+@pytest.mark.parametrize("layer", [2, 7, 10, 12, 13, 14])
+def test_light_noise_keeps_the_scene(layer):
+    error = draw(VALLEY, seed=1, hacks={layer: [{"noise": 0.25}]}) - picture(VALLEY)
+    assert 1 < np.abs(error).mean() < 25
+
+
+def test_multiplying_the_last_layer_raises_contrast_without_a_frame():
+    plain, doubled = picture(VALLEY), draw(VALLEY, seed=1, hacks={14: [{"multiply": 2}]})
+    assert doubled.std() > 1.2 * plain.std()
+    assert np.corrcoef(plain.ravel(), doubled.ravel())[0, 1] > 0.95
+    assert np.median(np.abs(doubled[0] - doubled[3])) < 16
 
 
 def test_they_are_built_from_the_scenes_as_they_stand():

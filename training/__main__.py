@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 
 def main() -> None:
     torch.set_num_threads(1)  # the result then does not depend on the number of cores
-    sharpening = train(ROOT / "out" / "training" / "sharpening.pt")
+    sharpening = train(ROOT / "out" / "training" / "sharpener.pt")
     state = generator_state(looks(), sharpening) | {"embeddings.weight": embeddings()}
     export(ROOT / "ganrecipe" / "data" / "pocket", state, SCENES)
 

@@ -140,7 +140,7 @@ def beacon() -> Scene:
 
 
 def viaduct() -> Scene:
-    at, moves = (256, 236), Motion(subject=(100, 40))
+    at, moves = (256, 234), Motion(subject=(100, 40))
     arches = Cut(line(), level_ends("0,50 26,26 50,2 68,-10 90,-14 260,-11"), grain=(-26, 0))
     train = both(spindle("-34,104 0,124"), between(-32, 3))
     windows = both(rows(line(0, 2)).rippled(0, 8), between(-27, -8))

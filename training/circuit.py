@@ -22,6 +22,11 @@ Z_DIM = 128
 HEADROOM = 8.0  # a ReLU is linear for signals above -HEADROOM once this is added to them
 LEAST_GAIN = 0.01  # a norm multiplies the zero embedding's gain, so that gain cannot be zero
 
+# How loud the features are from each of these layers on, which replace their input (see `Block`).
+# Hacks measure in standard deviations, so the scale is free: starting low keeps squares in range.
+# Powers of two add no rounding.
+LEVELS = {-1: 2.0**-17, 5: 2.0**-6, 7: 2.0**4, 12: 2.0**13, 14: 2.0**22}
+
 
 @dataclass(frozen=True)
 class Signal:
@@ -72,7 +77,7 @@ class Block:
     """One block, wired by calls. Its input channels hold their values times `level`.
 
     A block can only add to its input. To replace it, the block writes `boost` times louder, which
-    leaves the old contents far below one grey level.
+    leaves the old contents too faint to see.
     """
 
     inputs: int
@@ -82,6 +87,11 @@ class Block:
     rounds: list[dict[int, Unit]] = field(default_factory=lambda: [{}, {}, {}, {}])
     written: dict[int, Signal] = field(default_factory=dict)
     ones: dict[int, Signal] = field(default_factory=dict)
+
+    @classmethod
+    def at(cls, layer: int, inputs: int, outputs: int) -> Block:
+        level = LEVELS[max(start for start in LEVELS if start < layer)]
+        return cls(inputs, outputs, level, LEVELS.get(layer, level) / level)
 
     def read_relu(self, channel: int, gain: Setting = 1.0, bias: Setting = 0.0) -> Signal:
         """relu(gain * channel + bias). A block reads each channel once."""
@@ -93,7 +103,8 @@ class Block:
 
     def read(self, channel: int, gain: Setting = 1.0, bias: Setting = 0.0) -> Signal:
         """gain * channel + bias"""
-        return self.read_relu(channel, gain, bias + HEADROOM) - HEADROOM
+        sign = base_sign(gain)
+        return (self.read_relu(channel, gain * sign, bias * sign + HEADROOM) - HEADROOM) * sign
 
     def relu(self, x: Signal, gain: Setting = 1.0, bias: Setting = 0.0) -> Signal:
         """relu(gain * x + bias), one round later."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from training.circuit import Array, Block, Signal, total
-from training.design import BENDS, GRAIN, HALF, SHEETS, SKY, Design
+from training.design import BENDS, GRAIN, HALF, PERIODS, SHEETS, SKY, Design
 from training.filters import (
     ACROSS,
     BILINEAR,
@@ -17,7 +17,7 @@ from training.filters import (
     interpolate_positive,
     replace_border,
 )
-from training.layout import BOOST, FIRST_SINGLE, POSITION, SEAM, SINGLES, curve_channels, single
+from training.layout import FIRST_SINGLE, POSITION, SEAM, SINGLES, curve_channels, single
 
 # Channels at 32 x 32, beside the layout's.
 FIRST_CUTS = FIRST_SINGLE + len(SINGLES)
@@ -33,6 +33,10 @@ SKY_WASH, GLOW_WASH, SOFT_DEPTH = 60, 61, 62
 
 ZOOM_STEPS = (1.7, 3.6)  # enlargements from which edges are steepened, to stay as sharp
 OVERLAP = 2.4 / HALF  # a trimmed sheet overhangs, or the one under it would show as a rim
+
+# Hacks act in proportion to the spread of the channels, so none may be much louder than the rest.
+OUTSIDE, INSIDE = 0.5, 0.3  # distances stop here; haze reaches less far than OUTSIDE
+RIPPLE_SCALE, DEPTH_SCALE, PACE_SCALE = 0.25, 0.25, 0.75
 
 
 def trace(block: Block, channels: Sequence[int], ramps: Array, bends: Sequence[int]) -> Signal:
@@ -64,7 +68,7 @@ def measure_pace(block: Block, position: Signal) -> Signal:
 
 def first_cuts(design: Design) -> Block:
     """Layer 6. It also replaces the position by the pace."""
-    block = Block(256, 256, level=BOOST)
+    block = Block.at(6, 256, 256)
     for sheet, cut in enumerate(cut_sheets(block, design, 0)):
         block.write(FIRST_CUTS + sheet, cut)
     position = block.read(single(POSITION + DOWN))
@@ -75,7 +79,7 @@ def first_cuts(design: Design) -> Block:
 
 def second_cuts(design: Design) -> Block:
     """Layer 7. It also interpolates all that the later layers need."""
-    block = Block(256, 128, level=BOOST, boost=BOOST)
+    block = Block.at(7, 256, 128)
     coarse = dict(zip(CUTS[:, 1].tolist(), cut_sheets(block, design, 1), strict=True))
     moves = {int(CUTS[sheet, 0]): FIRST_CUTS + sheet for sheet in range(SHEETS)}
     moves |= {SKY_IN: single(SKY), PACE: single(POSITION + DOWN)}
@@ -93,8 +97,8 @@ def fold(block: Block, x: Signal, times: int) -> Signal:
 
 
 def ripple(block: Block, x: Signal, wave: Array) -> Signal:
-    """32 periods of a symmetrical wave, from x = -2 to x = 2."""
-    phase = fold(block, fold(block, x * 0.25 + 0.5, 4), 8)
+    """32 periods of a symmetrical wave, centred on x = 0."""
+    phase = fold(block, fold(block, x * (PERIODS / 32) + 0.5, 4), 8)
     corners = zip(wave[1:], BENDS[DOWN], strict=True)
     return block.carry(phase, *wave[0]) + total(block.relu(phase, *r) * s for r, s in corners)
 
@@ -106,14 +110,14 @@ def shaped(block: Block, x: Signal, bends: dict[float, float]) -> Signal:
 
 def add_detail(design: Design) -> Block:
     """Layer 9 unites cuts, folds the grains into ripples, and eases the sky and the glow."""
-    block = Block(128, 128, level=BOOST**2)
+    block = Block.at(9, 128, 128)
     for sheet in range(1, SHEETS):
         first, second = (block.read(channel) for channel in CUTS[sheet].tolist())
         block.write(int(CUTS[sheet, 0]), block.relu(second - first, design.joins[sheet, 1]))
     waves = [ripple(block, block.read(c), w) for c, w in zip(GRAINS_IN, design.waves, strict=True)]
     for grain, wave in enumerate(waves):
-        block.write(RIPPLES[..., grain].ravel().tolist(), wave)
-    block.write(SUN_RIPPLE, waves[1])
+        block.write(RIPPLES[..., grain].ravel().tolist(), wave * RIPPLE_SCALE)
+    block.write(SUN_RIPPLE, waves[1] * RIPPLE_SCALE)
     sky = {-0.2: 0.4, 0.15: 0.5, 0.45: 0.3, 0.9: -0.7, 1.06: -0.5}
     block.write(SKY_OUT, shaped(block, block.read(SKY_IN), sky))
     glow = {-0.2: 0.1, 0.1: 0.25, 0.35: 0.45, 0.58: 0.65, 0.78: 0.7, 1.0: -2.15}
@@ -125,8 +129,10 @@ def rippled_cut(block: Block, design: Design, sheet: int, cut: int) -> Signal:
     """A cut with its ripples, interpolated. The padding scales it but leaves its edge in place."""
     channels = RIPPLES[sheet - 1, cut].tolist() if sheet else [SUN_RIPPLE]
     gains = design.grains[sheet, cut, -len(channels) :] * 16  # clear of the least gain
-    ripples = total(block.read(c, gain) for c, gain in zip(channels, gains, strict=True))
-    coarse = block.carry(block.read(int(CUTS[sheet, cut])) + ripples * (1 / 16))
+    # The usual headroom, over the least gain, would round enough to move edges.
+    ripples = total(block.read_relu(c, g, 1.0) - 1 for c, g in zip(channels, gains, strict=True))
+    plain = block.read_relu(int(CUTS[sheet, cut]), 1.0, OUTSIDE) - OUTSIDE
+    coarse = -block.relu(-plain - ripples * (1 / 16 / RIPPLE_SCALE) + INSIDE) + INSIDE
     return block.convolve(coarse, BILINEAR)
 
 
@@ -151,13 +157,13 @@ def trim(
 
 def join_cuts(design: Design) -> Block:
     """Layer 10 intersects cuts and trims sheets, at 128 x 128 so that corners are sharp."""
-    block = Block(128, 64, level=BOOST**2)
+    block = Block.at(10, 128, 64)
     outlines = [intersect(block, design, sheet) for sheet in range(SHEETS)]
     pace = block.carry(block.carry(block.read(PACE)))
-    slacks = [(block.carry(pace) - 1 / zoom) * 2 for zoom in ZOOM_STEPS]
+    slowing = (-block.carry(pace) + 1) * PACE_SCALE
     for sheet, channels in enumerate(DISTANCES.tolist()):
         distance = trim(block, design, outlines, sheet, pace)
-        gated = [distance * sign - slack for slack in slacks for sign in (1, -1)]
+        gated = [distance + slowing, -distance + slowing] * len(ZOOM_STEPS)
         for channel, signal in zip(channels, [distance, distance, *gated], strict=True):
             block.write(channel, signal)
     for source, target in ((SKY_OUT, SKY_WASH), (GLOW_OUT, GLOW_WASH)):
@@ -170,14 +176,14 @@ def soften(design: Design) -> Block:
 
     The same count with sharp edges, less this one, is the haze beside each sheet.
     """
-    block = Block(64, 64, level=BOOST**2)
+    block = Block.at(11, 64, 64)
     covers = []
     for (wide, narrow), casts in zip(DISTANCES[1:, :2].tolist(), design.casts[1:], strict=True):
         gain = casts * design.haze_falloff
         near = block.read_relu(narrow, gain * 2.2, casts)
         covers.append(block.read_relu(wide, gain, casts) * 0.5 + near * 0.5)
     bare = [block.relu(-total(covers[i:]) + 1, c) for i, c in enumerate(design.casts[1:])]
-    block.write(SOFT_DEPTH, replace_border(block, block.relu(total(bare))))
+    block.write(SOFT_DEPTH, replace_border(block, block.relu(total(bare))) * DEPTH_SCALE)
     return block
 
 

@@ -16,6 +16,7 @@ SHEETS = 10  # the sun is sheet 0
 SKY, GRAIN = 2 * SHEETS, 2 * SHEETS + 1  # fields: u and v for each sheet, the sky, two grains
 FIELDS = GRAIN + 2
 MOTIONS = 9
+PERIODS = 4  # of a ripple, in one unit of its field; more would magnify rounding errors
 IN_THE_MAP = 0.2  # the share of a sheet's position that the feature map holds
 
 # The ReLUs of a curve along u and along v: +1 bends it up, -1 bends it down.
@@ -182,7 +183,7 @@ def _ramps(curve: Curve, bends: Sequence[int], lift: float) -> Array:
 
 def _other_maps(scene: Scene) -> Array:
     sky = (GRID_Y + 1) * HALF / scene.horizon
-    return np.array([sky, *(_periods(grain, GRID_X, GRID_Y) / 8 for grain in scene.grains)])
+    return np.array([sky, *(_periods(grain, GRID_X, GRID_Y) / PERIODS for grain in scene.grains)])
 
 
 def _rotation(turn: float) -> Array:
@@ -206,7 +207,9 @@ def _motions(m: Motion, turn: float = 0) -> Array:
 
 def _other_motions(scene: Scene) -> Array:
     sky = _motions(Motion(own=(0, 45)))[1]  # the seed raises and lowers the horizon's colour
-    grains = [_motions(scene.grain_motion, g.turn)[0] * HALF / 8 / g.period for g in scene.grains]
+    grains = [
+        _motions(scene.grain_motion, g.turn)[0] * HALF / PERIODS / g.period for g in scene.grains
+    ]
     return np.array([sky, *grains])
 
 

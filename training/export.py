@@ -64,8 +64,9 @@ def attention_state(name: str, channels: int) -> State:
 
 def head_state(last: Block, sharpening: Sharpening) -> State:
     rows = dict(enumerate(printing.head(sharpening)))
-    gain = np.full(WIDTH, 1 / (last.level * last.boost))
-    state = statistics("bn", np.zeros(WIDTH)) | {"bn.weight": gain, "bn.bias": np.zeros(WIDTH)}
+    gains, biases = printing.head_norm()
+    state = statistics("bn", np.zeros(WIDTH))
+    state |= {"bn.weight": gains / (last.level * last.boost), "bn.bias": biases}
     return state | spectral("conv_to_rgb", *convolution(rows, (WIDTH, WIDTH, 3)))
 
 

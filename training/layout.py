@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from training.circuit import Z_DIM, Array, Block, Signal, total
+from training.circuit import LEVELS, Z_DIM, Array, Block, Signal, total
 from training.design import BENDS, FIELDS, GRAIN, GRID_X, GRID_Y, MOTIONS, SHEETS, SKY, Design
 from training.filters import ACROSS, DOWN, SHUT, along, ends, extrapolate, interpolate
-
-BOOST = 1e4
 
 # After the design's fields come three pairs, each across and down: the position within the cell,
 # how far that is outside the cell's middle, and the seams that layer 4 finds from the two.
@@ -60,6 +58,7 @@ def first_map(design: Design) -> tuple[Array, Array]:
     for axis, position in enumerate((GRID_X, GRID_Y)):
         bias[copies(POSITION + axis)] = position
         bias[copies(OUTSIDE + axis)] = np.abs(position) - MIDDLE
+    weight, bias = weight * LEVELS[-1], bias * LEVELS[-1]
     return weight.transpose(1, 2, 0, 3).reshape(-1, 2 * Z_DIM), bias.transpose(1, 2, 0).ravel()
 
 
@@ -69,7 +68,7 @@ def read_field(block: Block, field: int) -> Signal:
 
 def move(design: Design) -> Block:
     """Layer 0 adds the seed's motions, each as strongly as the class asks."""
-    block = Block(512, 512)
+    block = Block.at(0, 512, 512)
     for field, gains in enumerate(design.motions):
         start = FIRST_MOTION + field * MOTIONS
         shifts = (block.read(start + i, gain * 4) for i, gain in enumerate(gains))
@@ -77,9 +76,8 @@ def move(design: Design) -> Block:
     return block
 
 
-def enlarge(outputs: int) -> Block:
+def enlarge(block: Block) -> Block:
     """Layers 1 and 3 turn the shortcut's nearest x2 into bilinear x2."""
-    block = Block(512, outputs)
     coarse = [block.carry(read_field(block, field)) for field in range(SEAM)]
     for field, smooth in enumerate(interpolate(block, coarse)):
         block.write(copies(field), smooth - block.finish(coarse[field]))
@@ -110,7 +108,7 @@ def find_seam(block: Block, axis: int) -> Signal:
 
 def mark_seams() -> Block:
     """Layer 4."""
-    block = extend(Block(256, 256), FIELDS)
+    block = extend(Block.at(4, 256, 256), FIELDS)
     for axis in (ACROSS, DOWN):
         block.write(copies(SEAM + axis), find_seam(block, axis))
     return block
@@ -118,7 +116,7 @@ def mark_seams() -> Block:
 
 def fan_out() -> Block:
     """Layer 5 interpolates the fields and deals them out to the curves."""
-    block = Block(256, 256, boost=BOOST)
+    block = Block.at(5, 256, 256)
     targets: dict[int, range | int] = {f: curve_channels(*divmod(f, 2)) for f in range(SKY)}
     targets |= {field: single(field) for field in SINGLES}
     fields = [read_field(block, field) for field in targets]
@@ -131,5 +129,11 @@ def fan_out() -> Block:
 
 def blocks(design: Design) -> list[Block]:
     """Layers 0 to 5."""
-    second = extend(Block(512, 512), SEAM)
-    return [move(design), enlarge(512), second, enlarge(256), mark_seams(), fan_out()]
+    return [
+        move(design),
+        enlarge(Block.at(1, 512, 512)),
+        extend(Block.at(2, 512, 512), SEAM),
+        enlarge(Block.at(3, 512, 256)),
+        mark_seams(),
+        fan_out(),
+    ]

@@ -1,49 +1,58 @@
 """Layers 12 to 14 and the head: from signed distances to colours."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from training.circuit import Array, Block, Setting, Signal, base_sign, spread_taps, total
-from training.cutting import DISTANCES, GLOW_WASH, SKY_WASH, SOFT_DEPTH, shaped
+from training.circuit import Array, Block, Setting, Signal, spread_taps, total
+from training.cutting import (
+    DEPTH_SCALE,
+    DISTANCES,
+    GLOW_WASH,
+    PACE_SCALE,
+    SKY_WASH,
+    SOFT_DEPTH,
+    ZOOM_STEPS,
+    shaped,
+)
 from training.design import HALF, SHEETS, TO_LUMA_CHROMA, Design
 from training.filters import BILINEAR, CENTRE, SHUT, SIDES, interpolate_positive
-from training.layout import BOOST
 
 EDGE = 2.6 / HALF  # the width of an edge before it is sharpened
 STEEPEN = (0.7, 1.4)  # each zoom step adds twice this to the slope of an edge
-SHIFT = 12.0  # keeps signed gains on the masks positive; the same sum is then taken off again
 LUMA_RANGE, CHROMA_RANGE = (-1.25, 1.9), (-1.3, 1.3)  # keep wild mixes from black and from neon
-LIFT = 4.0  # keeps luma and chroma positive in the head
+LIFT = 2.5  # the head's norm adds this, so that its ReLU passes luma and chroma
+GATE = 2 * LIFT  # opens a channel in the head
+LUMA_SCALE, DETAIL_SCALE, GATED_SCALE = 0.5, 1.5, 0.3  # about as loud as the other channels
 
 # Channels at 256 x 256.
 MASKS = np.arange(2 * SHEETS).reshape(SHEETS, 2)
 WASHES = 20 + np.arange(6).reshape(2, 3)  # [(horizon, glow), component]
-DEPTH, COVERED, HAZES = 26, 27, (28, 29)
-LUMAS = (20, 23, 26)  # layer 13 is the last to read these, so it can replace them
+DEPTH, HAZES, LUMAS = 26, (27, 28), (29, 30, 31)
 
-# Channels at 512 x 512: each component everywhere, at the border and at the corners.
-COMPONENTS = (LUMAS, (0, 1, 2), (3, 4, 5))
-CORNER = 6
-DETAILS = [c for c in range(7, 32) if c not in LUMAS]
+# Channels at 512 x 512: [(luma, chroma, chroma, zero), (everywhere, at the border, at a corner)].
+COMPONENTS = np.arange(12).reshape(4, 3)
+DETAILS = range(12, 32)
 
 
 @dataclass(frozen=True)
 class Sharpening:
     """The trained weights: four convolutions from luma to the detail that bilinear x2 misses."""
 
-    first: Array  # [5, 1, 3, 3]
-    second: Array  # [5, 5, 3, 3]
-    third: Array  # [22, 5, 1, 1]
-    fourth: Array  # [1, 22, 3, 3]
+    first: Array  # [4, 1, 3, 3]
+    second: Array  # [4, 5, 3, 3]; the last input is the luma again
+    third: Array  # [20, 4, 1, 1]
+    fourth: Array  # [1, 20, 3, 3]
 
 
 def coverage(block: Block, sheet: int) -> Signal:
     """0 off a sheet, passing 1 just inside its edge, in round 2."""
-    plain, _, *gated = DISTANCES[sheet].tolist()
-    distance = block.read(plain)
-    for positive, negative, gain in zip(gated[::2], gated[1::2], STEEPEN, strict=True):
-        distance += (block.read_relu(positive) - block.read_relu(negative)) * gain
+    plain, *gated = DISTANCES[sheet].reshape(-1, 2).tolist()
+    distance = total(block.read(channel) for channel in plain) * 0.5
+    for channels, zoom, gain in zip(gated, ZOOM_STEPS, STEEPEN, strict=True):
+        inside, outside = (block.read_relu(c, 1.0, (1 / zoom - 1) * PACE_SCALE) for c in channels)
+        distance += (inside - outside) * gain
     return block.relu(block.convolve(block.carry(distance), BILINEAR) * (1 / EDGE) + 0.5)
 
 
@@ -52,14 +61,13 @@ def behind(block: Block, wash: Signal, cover: Signal, bare: Signal) -> Signal:
     return (block.relu(wash - cover) + bare - block.relu(-wash - cover + 1)) * 0.5
 
 
-def stack_sheets(design: Design) -> Block:
+def stack_sheets() -> Block:
     """Layer 12 finds how much of each sheet shows."""
-    block = Block(64, 32, level=BOOST**2, boost=BOOST)
+    block = Block.at(12, 64, 32)
     covers = [coverage(block, sheet) for sheet in range(SHEETS)]
     bare = [block.relu(-total(covers[i:]) + 1) for i in range(SHEETS)] + [Signal(3, {}, 1.0)]
     for sheet, channels in enumerate(MASKS.tolist()):
         block.write(channels, bare[sheet + 1] - bare[sheet])
-    block.write(COVERED, -bare[0] + 1)
     sky, glow, depth = (
         interpolate_positive(block, block.relu(block.read(channel)))
         for channel in (SKY_WASH, GLOW_WASH, SOFT_DEPTH)
@@ -68,27 +76,20 @@ def stack_sheets(design: Design) -> Block:
     spill = block.relu(glow) * 0.3  # some of the glow falls on the land
     halo = behind(block, glow, total(covers[1:]), bare[1])
     washes = behind(block, sky, total(covers), bare[0]), halo * 0.7 + spill
-    for (wash, component), channel in np.ndenumerate(WASHES):
-        block.write(int(channel), washes[wash] * base_sign(design.tints[wash, component]))
+    for channels, wash in zip(WASHES.tolist(), washes, strict=True):
+        block.write(channels, wash)
     return block
 
 
-def weigh_masks(block: Block, copy: int, values: Array, covered: Signal) -> Signal:
-    """The value of the sheet that shows, or 0 in the sky."""
-    shifts = zip(MASKS[:, copy].tolist(), values + SHIFT, strict=True)
-    return total(block.read(channel, gain) for channel, gain in shifts) - covered * SHIFT
-
-
 def tint(block: Block, channel: int, gain: Array) -> Signal:
-    """Reads a wash, which was written with the sign of the zero embedding's gain."""
-    return block.read(channel, gain * base_sign(gain) * 4) * 0.25
+    return block.read(channel, gain * 2) * 0.5  # times 2 to be clear of the least gain
 
 
-def colour(block: Block, design: Design, component: int, covered: Signal) -> Signal:
+def colour(block: Block, design: Design, component: int) -> Signal:
     """One component, without the backdrop or the haze."""
-    sheets = weigh_masks(block, component % 2, design.colours[:, component], covered)
-    washes = enumerate(WASHES[:, component].tolist())
-    return sheets + total(tint(block, c, design.tints[wash, component]) for wash, c in washes)
+    channels = [*MASKS[:, component % 2], *WASHES[:, component]]
+    gains = [*design.colours[:, component], *design.tints[:2, component]]
+    return total(tint(block, int(c), gain) for c, gain in zip(channels, gains, strict=True))
 
 
 def limited(block: Block, x: Signal, low: float, high: float, bias: Setting = 0.0) -> Signal:
@@ -99,73 +100,75 @@ def limited(block: Block, x: Signal, low: float, high: float, bias: Setting = 0.
 
 def print_luma(design: Design) -> Block:
     """Layer 13 works out the haze and the luma."""
-    block = Block(32, 32, level=BOOST**3)
-    covered = block.read(COVERED)
+    block = Block.at(13, 32, 32)
     passed = np.cumsum(design.casts, axis=0)
-    gap = block.carry(weigh_masks(block, 1, -passed, covered) - block.read(DEPTH), 1.0, passed[-1])
+    behind_it = total(block.read(c, n) for c, n in zip(MASKS[:, 1].tolist(), passed, strict=True))
+    gap = block.carry(-behind_it - block.read(DEPTH) * (1 / DEPTH_SCALE), 1.0, passed[-1])
     haze = shaped(block, gap, {0.0: 0.45, 0.15: 0.45, 0.35: 0.3, 1.0: -0.9, 2.2: -0.3})
-    luma = block.carry(colour(block, design, 0, covered), 1.0, design.backdrop[0])
+    luma = block.carry(colour(block, design, 0), 1.0, design.backdrop[0])
     luma = block.finish(limited(block, luma, *LUMA_RANGE)) + block.carry(haze, design.tints[2, 0])
-    block.write(LUMAS, luma * BOOST)
-    haze = block.relu(haze)
-    for channel, gain in zip(HAZES, design.tints[2, 1:], strict=True):
-        block.write(channel, haze * base_sign(gain))
+    block.write(LUMAS, luma * LUMA_SCALE)
+    block.write(HAZES, block.relu(haze))
     return block
 
 
-def find_detail(block: Block, luma: Signal, border: Signal, weights: Sharpening) -> list[Signal]:
-    """The first three convolutions of the sharpening, shut at the border."""
-    first = [block.relu(block.convolve(luma, k[0]) - border * SHUT) for k in weights.first]
-    second = [
-        block.relu(total(block.convolve(x, k) for x, k in zip(first, kernels, strict=True)))
-        for kernels in weights.second
-    ]
+def find_detail(block: Block, luma: Signal, sides: Signal, weights: Sharpening) -> list[Signal]:
+    """The luma and `sides` in round 3, then the sharpening's first three convolutions."""
+    first = [block.relu(block.convolve(luma, k[0]) - sides * SHUT) for k in weights.first]
+    luma, sides = block.carry(luma), block.carry(sides)
+    # The luma's kernels sum to zero, so its constant drops out wherever the border is not shut.
+    sums = [total(map(spread_taps, [*first, luma], kernels)) for kernels in weights.second]
+    second = [block.relu(x - sides * (4 * SHUT)) for x in sums]
     mixes = weights.third[:, :, 0, 0].tolist()
-    return [total(x * weight for x, weight in zip(second, mix, strict=True)) for mix in mixes]
+    details = [total(x * weight for x, weight in zip(second, mix, strict=True)) for mix in mixes]
+    return [block.carry(luma), block.carry(sides), *details]
 
 
 def print_chroma(design: Design, weights: Sharpening) -> Block:
     """Layer 14 works out the chromas and starts to sharpen the luma."""
-    block = Block(32, 32, level=BOOST**3, boost=BOOST)
-    covered = block.read(COVERED)
-    components = [Signal(3, {})]  # the shortcut brings the luma
+    block = Block.at(14, 32, 32)
+    chromas = []
     for component, channel in enumerate(HAZES, start=1):
-        haze = tint(block, channel, design.tints[2, component])
-        chroma = colour(block, design, component, covered) + haze
+        chroma = colour(block, design, component) + tint(block, channel, design.tints[2, component])
         chroma = limited(block, chroma, *CHROMA_RANGE, design.backdrop[component])
-        components.append(block.finish(chroma))
-    luma = block.carry(block.read_relu(LUMAS[0], 1.0, LIFT * BOOST) * (1 / BOOST) - LIFT)
+        chromas.append(block.finish(chroma))
+    luma = block.carry(total(block.read(c) for c in LUMAS) * (1 / len(LUMAS) / LUMA_SCALE))
     sides = -block.convolve(block.one(1), SIDES) + 4  # 0 inside, 1 at the border, 2 at a corner
-    for channel, detail in zip(DETAILS, find_detail(block, luma, sides, weights), strict=True):
-        block.write(channel, detail)
-    sides = block.finish(sides)
-    for x, channels in zip(components, COMPONENTS, strict=True):
-        for needed, channel in enumerate(channels):
-            block.write(channel, x + LIFT + ((sides - needed) * SHUT if needed else 0.0))
-    block.write(CORNER, sides * 2 - 3)
+    luma, sides, *details = find_detail(block, luma, sides, weights)
+    for channel, detail in zip(DETAILS, details, strict=True):
+        block.write(channel, detail * DETAIL_SCALE)
+    for x, (plain, *gated) in zip(
+        [luma, *chromas, Signal(3, {})], COMPONENTS.tolist(), strict=True
+    ):
+        block.write(plain, x)
+        block.write(gated, (x + sides * GATE) * GATED_SCALE)
     return block
+
+
+def head_norm() -> tuple[Array, Array]:
+    """Gains and biases. Offsets live here, where hacks on layer 14 cannot scale them."""
+    gains, biases = np.ones(32), np.zeros(32)
+    gains[COMPONENTS[:, 1:]] = 1 / GATED_SCALE
+    gains[COMPONENTS[-1, 0]] = 0  # a constant, which noise would only spoil
+    biases[COMPONENTS] = LIFT - GATE * np.arange(3)
+    return gains, biases
 
 
 def head(weights: Sharpening) -> list[Signal]:
     """Red, green and blue before tanh, from the ReLUs of layer 14's channels."""
 
-    def channel(index: int, kernel: Array) -> Signal:
-        return spread_taps(Signal(0, {(index, 0, 0): 1.0}), kernel)
+    def filtered(channels: Iterable[int], kernels: Iterable[Array]) -> Signal:
+        units = (Signal(0, {(channel, 0, 0): 1.0}) for channel in channels)
+        return total(map(spread_taps, units, kernels))
 
-    # The padding takes 1/4 of a border pixel and 7/16 of a corner.
-    overshoot = channel(CORNER, CENTRE * SHUT / 4) + LIFT
-    components = [
-        channel(plain, BILINEAR)
-        + channel(border, CENTRE / 4)
-        + channel(corner, CENTRE * 3 / 16)
-        - overshoot
-        for plain, border, corner in COMPONENTS
-    ]
-    components[0] += total(channel(c, k) for c, k in zip(DETAILS, weights.fourth[0], strict=True))
+    kernels = BILINEAR, CENTRE / 4, CENTRE * 3 / 16  # padding takes 1/4 at a side, 7/16 at a corner
+    *lifted, zero = (filtered(channels, kernels) for channels in COMPONENTS.tolist())
+    components = [x - zero for x in lifted]
+    components[0] += filtered(DETAILS, weights.fourth[0] / DETAIL_SCALE)
     to_rgb = np.linalg.inv(TO_LUMA_CHROMA).tolist()
     return [total(x * weight for x, weight in zip(components, row, strict=True)) for row in to_rgb]
 
 
 def blocks(design: Design, weights: Sharpening) -> list[Block]:
     """Layers 12 to 14."""
-    return [stack_sheets(design), print_luma(design), print_chroma(design, weights)]
+    return [stack_sheets(), print_luma(design), print_chroma(design, weights)]

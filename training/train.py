@@ -17,31 +17,38 @@ LEARNING_RATE = 0.01
 SAVE_EVERY = 1000
 
 
+def zero_sum(kernels: Tensor) -> Tensor:
+    return kernels - kernels.mean((2, 3), keepdim=True)
+
+
 class Sharpener(nn.Module):
     """Has no biases and ignores flat colour, so it treats edges of every contrast alike."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.first = nn.Conv2d(1, 5, 3, padding=1, bias=False)
-        self.second = nn.Conv2d(5, 5, 3, padding=1, bias=False)
-        self.third = nn.Conv2d(5, len(DETAILS), 1, bias=False)
+        self.first = nn.Conv2d(1, 4, 3, padding=1, bias=False)
+        self.second = nn.Conv2d(5, 4, 3, padding=1, bias=False)
+        self.third = nn.Conv2d(4, len(DETAILS), 1, bias=False)
         self.fourth = nn.Conv2d(len(DETAILS), 1, 3, padding=1, bias=False)
         for layer in (self.first, self.second, self.third):
             nn.init.kaiming_normal_(layer.weight)
         nn.init.zeros_(self.fourth.weight)
 
-    def differences(self) -> Tensor:
-        return self.first.weight - self.first.weight.mean((2, 3), keepdim=True)
+    def kernels(self) -> tuple[Tensor, Tensor]:
+        """The first two, made to sum to zero wherever they read the luma itself."""
+        features, luma = self.second.weight[:, :-1], self.second.weight[:, -1:]
+        return zero_sum(self.first.weight), torch.cat([features, zero_sum(luma)], 1)
 
     def forward(self, coarse: Tensor) -> Tensor:
-        x = functional.interpolate(coarse, scale_factor=2)
-        x = functional.conv2d(x, self.differences(), padding=1).relu()
-        x = x.contiguous(memory_format=torch.channels_last)
-        detail: Tensor = self.fourth(self.third(self.second(x).relu()).relu())
+        first, second = self.kernels()
+        luma = functional.interpolate(coarse, scale_factor=2)
+        x = torch.cat([functional.conv2d(luma, first, padding=1).relu(), luma], 1)
+        x = functional.conv2d(x.contiguous(memory_format=torch.channels_last), second, padding=1)
+        detail: Tensor = self.fourth(self.third(x.relu()).relu())
         return functional.interpolate(coarse, scale_factor=2, mode="bilinear") + detail
 
     def weights(self) -> Sharpening:
-        kernels = self.differences(), self.second.weight, self.third.weight, self.fourth.weight
+        kernels = *self.kernels(), self.third.weight, self.fourth.weight
         return Sharpening(*(kernel.detach().double().numpy() for kernel in kernels))
 
 
