@@ -3,6 +3,7 @@
 The numbers come from RandomState, whose stream is frozen, so the expected pictures stay true.
 """
 
+import functools
 import itertools
 import math
 
@@ -21,14 +22,20 @@ SHAPES = {
 }
 
 
-@torch.no_grad()
-def make_original(path, size=512, width=96, layout="ivclab", seed=0):
+def make_original(path, size=512, width=96, layout="ivclab"):
     """Write the checkpoint, in the format of 2019, and give the plain reference for it."""
-    net = _Random(*SHAPES[size], width, np.random.RandomState(seed))
-    reference.draw(net, {"grid": [[979, 417, 32]], "truncation": 1})  # which sets the statistics
+    net = _calibrated(size, width)
     tensors = {"ivclab": _ivclab, "brock": _brock, "ganalyze": _ganalyze}[layout](net)
     torch.save(tensors, path, _use_new_zipfile_serialization=False)
     return Original(net.weights, net.biases, net.statistics, net.attends_at)
+
+
+@functools.lru_cache(1)  # for the same model in the next layout
+@torch.no_grad()
+def _calibrated(size, width):
+    net = _Random(*SHAPES[size], width, np.random.RandomState(0))
+    reference.draw(net, {"grid": [[979, 417, 32]], "truncation": 1})  # which sets the statistics
+    return net
 
 
 class _Random(Original):

@@ -137,7 +137,11 @@ class _Module:
         }
         self.rebuild = rebuild
         self.state = {"_parameters": learned, "_buffers": own, "_modules": children}
-        self.state |= {"conv_clamp": clamp, "_non_persistent_buffers_set": set()}
+        self.state |= {
+            "act_gain": np.sqrt(2),
+            "conv_clamp": clamp,
+            "_non_persistent_buffers_set": set(),
+        }
 
     def __reduce__(self):
         return self.rebuild, ({"type": "class", "module_src": TRAP, "state": self.state},)
@@ -164,7 +168,7 @@ def _tensorflow(path, weights, clamp, protocol=4):
         elif end == "noise_const":
             key, array = f"noise{number}", array[None, None]
         if end != "resample_filter":
-            synthesis.append((key, array))
+            synthesis.append((key, array[()]))  # which makes a scalar of a single number
 
     def make(kind):
         def network(variables, settings=None, **components):
@@ -173,7 +177,7 @@ def _tensorflow(path, weights, clamp, protocol=4):
             vars(made).update(components=components, variables=variables)
             return made
 
-        own = [("lod", np.zeros((), np.float32)), ("dlatent_avg", weights["mapping.w_avg"].numpy())]
+        own = [("lod", np.float32(0)), ("dlatent_avg", weights["mapping.w_avg"].numpy())]
         parts = {"mapping": network(mapping), "synthesis": network(synthesis)}
         return network([]), network([]), network(own, {"conv_clamp": clamp}, **parts)
 

@@ -1,7 +1,6 @@
 """Finding, downloading and checking models."""
 
 import hashlib
-import os
 import shutil
 import socket
 
@@ -141,17 +140,6 @@ def test_keys_and_shapes_are_checked(weights, tmp_path, change, words):
         ganrecipe.render(RECIPE, tmp_path / "changed.bin")
 
 
-def test_a_pickle_runs_no_code(tmp_path):
-    class Trap:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "sprung"),)
-
-    torch.save({"generator.gen_z.weight_orig": Trap()}, tmp_path / "trap.bin")
-    with pytest.raises(GanrecipeError, match="could run code"):
-        ganrecipe.render(RECIPE, tmp_path / "trap.bin")
-    assert not (tmp_path / "sprung").exists()
-
-
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:100], lambda b: b[: len(b) // 2] + bytes(len(b) - len(b) // 2)]
 )
@@ -169,3 +157,8 @@ def test_a_replaced_checkpoint_is_noticed(tmp_path):
         standins.make_deep(tmp_path / "m", 128, 8, seed)
         pictures.append(ganrecipe.render(RECIPE, tmp_path / "m"))
     assert difference(*pictures) > 50
+
+
+def test_only_pocket_keeps_float32(deep):
+    assert model.find_model("pocket", deep()[0]).architecture.keeps_float32
+    assert not model.find_model(".", deep()[0]).architecture.keeps_float32

@@ -7,16 +7,14 @@ take weights that are already packed, and can add to a tile in place. Nothing el
 import platform
 from collections.abc import Callable
 
-import numpy as np
-
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.maps import pool
 from ganrecipe.maps.geometry import Box
-from ganrecipe.maps.stage import channels_first, channels_last, reframed
+from ganrecipe.maps.stage import channels_first, channels_last, picked, reframed
 
 _NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
 _NOTHING_AFTER = "none", (), ""  # no fused activation
-_SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed for other shapes
+_SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed in other layouts
 _HEAVY = 1 << 23  # elements in a weight that takes longer to fetch than to use
 
 
@@ -34,15 +32,17 @@ class _Packed:
 
     def __init__(self, weight: Tensor, pack: Callable[[Tensor, list[int]], Tensor]) -> None:
         self.latest, self.pack = weight, pack
-        self.by_shape: dict[tuple[int, ...], Tensor] = {}
+        self.layouts: dict[tuple[int, ...], bytes] = {}  # by shape; many shapes share one
+        self.copies: dict[bytes | None, Tensor] = {}
 
     def suiting(self, image: Tensor) -> Tensor:
-        if image.shape not in self.by_shape:
-            if len(self.by_shape) * self.latest.numel() > _SPARE_WEIGHTS:
-                self.by_shape.clear()
+        if self.layouts.get(image.shape) not in self.copies:
+            if len(self.copies) * self.latest.numel() > _SPARE_WEIGHTS:
+                self.copies.clear()
             self.latest = self.pack(self.latest.to_dense(), list(image.shape))
-            self.by_shape[image.shape] = self.latest
-        return self.by_shape[image.shape]
+            layout = torch.ops.mkldnn._get_mkldnn_serialized_md(self.latest).numpy().tobytes()
+            self.layouts[image.shape], self.copies[layout] = layout, self.latest
+        return self.copies[self.layouts[image.shape]]
 
 
 class Conv:
@@ -131,10 +131,5 @@ class DoublingConv:
 
 def doubled(tile: Tensor, have: Box, want: Box) -> Tensor:
     """The tile of `want` in the nearest ×2 enlargement of the tile of `have`."""
-    maps, height, width = have.size
     y, x = want.y.positions() // 2 - have.y.start, want.x.positions() // 2 - have.x.start
-    rows = (np.arange(maps)[:, None, None] * height + y[:, None]) * width + x
-    out = pool.empty((*want.size, tile.shape[-1]), like=tile)
-    index = torch.as_tensor(rows.ravel(), device=tile.device)
-    torch.index_select(pool.dense(tile).flatten(0, 2), 0, index, out=out.flatten(0, 2))
-    return out
+    return picked(tile, y, x)

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 
 from ganrecipe.models.containers import Array, Contents, contents
@@ -20,9 +21,7 @@ def read_checkpoint(path: Path, config: Path | None = None) -> Checkpoint:
         try:
             found = _generator(contents(file))
             arrays = {name: value for name, value in found.items() if isinstance(value, Array)}
-            most = min(_LARGEST, _DENSEST * path.stat().st_size)
-            if sum(array.cost for array in arrays.values()) > most:
-                raise BadCheckpoint(f"claims to hold more than {most:,} numbers")
+            _check_size(arrays.values(), path.stat().st_size)
             tensors = {name: array.load() for name, array in arrays.items()}
         except BadCheckpoint:
             raise
@@ -50,6 +49,15 @@ def _generator(found: Contents) -> Contents:
         if inside:
             return inside | {name: found[name] for name in _BESIDE_THE_GENERATOR if name in found}
     return found
+
+
+def _check_size(arrays: Collection[Array], file_size: int) -> None:
+    held = sum(array.cost for array in arrays)
+    if held > _LARGEST:
+        raise BadCheckpoint(f"holds more than {_LARGEST:,} numbers")
+    # In an archive, what comes before an array has to be read too.
+    if held + sum(array.offset for array in arrays) > _DENSEST * file_size:
+        raise BadCheckpoint("is cut short, or claims more numbers than a file of its size holds")
 
 
 def _diagnosis(start: bytes) -> str:

@@ -16,7 +16,7 @@ import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.models.family import BadCheckpoint
-from ganrecipe.models.pickles import Call, Extent, Pickles
+from ganrecipe.models.pickles import CROWDED, Call, Extent, Pickles
 
 _TORCH_MAGIC = 0x1950A86A20F9469CFC6C  # the first pickle of a file from before torch 1.6
 _VALUES = 50_000  # in a file, whose mappings may contain each other
@@ -176,6 +176,8 @@ def _early_torch(file: IO[bytes], reader: Pickles) -> tuple[Any, dict[str, Stora
     """What follows the magic number: four pickles, then each storage's length and numbers."""
     reader.stored.clear()
     _version, _system, root, keys = (reader.read(file) for _ in range(4))
+    if any(stored[5] is not None for stored in reader.stored):
+        raise BadCheckpoint("was saved by a version of torch from before 1.0")
     kinds = {_text(stored[2]): _text(stored[1]) for stored in reader.stored}
     storages = {}
     for key in keys:
@@ -202,12 +204,12 @@ def _flattened(root: Any, file: IO[bytes], storages: Callable[[Call], Storage]) 
         name, value = pending.pop()
         if isinstance(value, str | int | float):
             found[name] = value
-        elif array := _pickled_array(value, file, storages):
+        elif array := _tensor(value, storages) or _numpy_array(value, file):
             found[name] = array
         for key, child in _children(value):
             visited += 1
             if visited > _VALUES or len(name) + len(key) > _NAME:
-                raise BadCheckpoint("holds far more objects than a model does")
+                raise BadCheckpoint(CROWDED)
             pending.append((f"{name}.{key}" if name and key else name or key, child))
     return dict(reversed(found.items()))
 
@@ -215,34 +217,52 @@ def _flattened(root: Any, file: IO[bytes], storages: Callable[[Call], Storage]) 
 def _children(value: Any) -> Iterator[tuple[str, Any]]:
     """What an object holds, by name. An empty name adds no level."""
     if isinstance(value, dict):
-        for key, child in value.items():
-            if key == "variables":  # of a TensorFlow network
-                yield from ((_text(name), array) for name, array in child)
-            else:
-                yield "" if key in _WRAPPERS else key, child
+        yield from (("" if key in _WRAPPERS else key, child) for key, child in value.items())
     elif isinstance(value, Call):
         yield from _children(value.items)
         if value.name.endswith("._reconstruct_persistent_obj"):  # NVlabs' torch modules
             yield "", value.arguments[0]["state"]
         elif value.name.startswith("torch._utils._rebuild_parameter"):
             yield "", value.arguments[0]
-        elif value.name.endswith(".Network") or value.name.startswith("torch.nn."):
+        elif value.name.startswith("torch.nn."):
             yield "", value.state
+        elif value.name == "dnnlib.tflib.network.Network":
+            yield "", value.state
+            yield from ((_text(name), _variable(array)) for name, array in value.state["variables"])
 
 
-def _pickled_array(value: Any, file: IO[bytes], storage: Callable[[Call], Storage]) -> Array | None:
+def _variable(value: Call) -> Call:
+    """TensorFlow gives a variable of no dimensions as a NumPy scalar, which is an array here."""
+    if not value.name.endswith(".scalar"):
+        return value
+    dtype, data = value.arguments
+    return Call("numpy._frombuffer", (data, dtype, (), "C"))
+
+
+def _tensor(value: Any, storages: Callable[[Call], Storage]) -> Array | None:
     match value:
         case Call("torch._utils._rebuild_tensor_v2", (stored, offset, shape, strides, *_)):
-            return _array(lambda: storage(stored), shape, strides, offset)
-        case Call(_, _, (_, shape, Call("numpy.dtype") as dtype, by_columns, Extent() as data)):
-            return _dense(_within(file, data, _numpy_kind(dtype)), shape, by_columns is True)
-        case Call(_, (Extent() as data, Call("numpy.dtype") as dtype, shape, order)):  # protocol 5
-            return _dense(_within(file, data, _numpy_kind(dtype)), shape, order == "F")
+            return _array(lambda: storages(stored), shape, strides, offset)
     return None
 
 
-def _numpy_kind(dtype: Call) -> str:
-    return "big-endian" if dtype.state[1] == ">" else _text(dtype.arguments[0])
+def _numpy_array(value: Any, file: IO[bytes]) -> Array | None:
+    def dense(data: Extent, dtype: Call, shape: Any, by_columns: bool) -> Array:
+        kind = "big-endian" if dtype.state[1] == ">" else dtype.arguments[0]
+        return _dense(_within(file, data, kind), shape, by_columns)
+
+    match value:
+        case Call(state=(_, shape, Call("numpy.dtype") as dtype, by_columns, Extent() as data)):
+            return dense(data, dtype, shape, by_columns is True)
+        # In protocol 5, arrays are made from buffers, and may have their axes permuted.
+        case Call(_, (Extent() as data, Call("numpy.dtype") as dtype, shape, "K", axes)):
+            array = dense(data, dtype, shape, False)
+            both = array.shape, array.strides
+            shape, strides = ([sizes[axis] for axis in axes[:9]] for sizes in both)
+            return _array(array.storage, shape, strides)
+        case Call(_, (Extent() as data, Call("numpy.dtype") as dtype, shape, order)):
+            return dense(data, dtype, shape, order == "F")
+    return None
 
 
 def _text(value: object) -> str:

@@ -11,8 +11,11 @@ from typing import IO, Any, NamedTuple
 from ganrecipe.errors import quoted
 from ganrecipe.models.family import BadCheckpoint
 
+CROWDED = "holds far more than a model does"
+
 _STEPS = 500_000  # several times what a training snapshot takes
 _TEXT = 1 << 25  # characters in all strings together
+_DATA = 1 << 32  # bytes in all other values together
 _LONGEST = 1 << 28  # bytes in one value
 
 # Nothing from these is run either. Anything else is refused, because no honest model names it.
@@ -49,7 +52,7 @@ class Pickles:
     """Reads the pickles of one file, which share one allowance of work."""
 
     def __init__(self) -> None:
-        self.steps = self.text = 0
+        self.steps = self.text = self.data = 0
         self.stored: list[Any] = []  # the persistent ids met, by which torch names its storages
 
     def read(self, file: IO[bytes]) -> Any:
@@ -59,11 +62,12 @@ class Pickles:
         for opcode, value, _ in pickletools.genops(source):
             self.steps += 1
             self.text += len(value) if isinstance(value, str) else 0
-            if self.steps > _STEPS or self.text > _TEXT:
-                raise BadCheckpoint("holds far more objects than a model does")
+            if self.steps > _STEPS or self.text > _TEXT or self.data > _DATA:
+                raise BadCheckpoint(CROWDED)
             if opcode.name == "BINPERSID":
                 self.stored.append(machine.stack[-1])
             elif isinstance(value, bytes | bytearray):
+                self.data += len(value)
                 value = Extent(file.tell() - len(value), len(value))
             machine.run(opcode.name, value)
         return machine.stack.pop()

@@ -14,20 +14,11 @@ def blended(state, x, vector):
     return torch.einsum("nkhw,kc->nchw", torch.cat(torch.broadcast_tensors(*maps), 1), vectors)
 
 
-def padded(state, x, by=1):
-    """With zeros, or with the other side along an axis that wraps."""
-    down, across = getattr(state, "wraps", (False, False))
-    for dim, wraps, sides in ((2, down, (0, 0, by, by)), (3, across, (by, by))):
-        around = torch.arange(-by, x.shape[dim] + by) % x.shape[dim]
-        x = x.index_select(dim, around) if wraps else F.pad(x, sides)
-    return x
-
-
-def convolve(state, x, weight, bias=None, groups=1):
+def convolve(state, x, weight, bias=None):
     """With one position of padding."""
-    if any(getattr(state, "wraps", ())):
-        return F.conv2d(padded(state, x), weight, bias, groups=groups)
-    return F.conv2d(x, weight, bias, padding=1, groups=groups)
+    if any(state.wraps):
+        return F.conv2d(state.padded(x, 1, 1, "zero"), weight, bias)
+    return F.conv2d(x, weight, bias, padding=1)
 
 
 class Original:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from tests.reference.original import blended, convolve, padded
+from tests.reference.original import blended, convolve
 
 BLUR = torch.outer(*[torch.tensor([1.0, 3, 3, 1])] * 2) / 16
 
@@ -33,13 +33,12 @@ class StyleGAN2:
         return average + cell["truncation"] * (self.ws[cell["seed"]] - average)
 
     def start(self, state):
-        state.skip = None
         return self.weights["synthesis.b4.const"].repeat(len(state.cells), 1, 1, 1)
 
     def advance(self, state, layer):
         block = f"synthesis.b{4 << layer}"
         if layer:
-            colours = padded(state, self.colours(state, layer - 1))
+            colours = state.padded(self.colours(state, layer - 1), 1, 1, "zero")
             kernels = BLUR.expand(3, 1, 4, 4)
             state.skip = F.conv_transpose2d(colours, kernels, stride=2, padding=3, groups=3)
             state.z = self.styled(state, f"{block}.conv0")
@@ -85,5 +84,6 @@ def activation(x):
 
 
 def enlarge(state, x, weight):
-    x = F.conv_transpose2d(padded(state, x), weight.transpose(0, 1), stride=2, padding=1)
+    x = state.padded(x, 1, 1, "zero")
+    x = F.conv_transpose2d(x, weight.transpose(0, 1), stride=2, padding=1)
     return F.conv2d(x, BLUR.repeat(len(weight), 1, 1, 1), groups=len(weight))

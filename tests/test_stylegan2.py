@@ -1,0 +1,130 @@
+"""StyleGAN2, in its three layouts."""
+
+import functools
+
+import numpy as np
+import pytest
+import torch
+
+import ganrecipe
+from ganrecipe import GanrecipeError, RecipeError
+from ganrecipe.maps import convolution
+from tests.examples import EXAMPLES, PAIR
+from tests.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from tests.reference import difference
+from tests.standins_stylegan2 import WRITERS, make_stylegan2, rosinality_keys
+
+CELL = {"grid": [[85]], "truncation": 0.7}
+
+
+@pytest.fixture(scope="module")
+def stylegan2(tmp_path_factory):
+    @functools.cache
+    def make(layout="nvlabs.pkl", clamp=None):
+        path = tmp_path_factory.mktemp("stylegan2") / "model"
+        return Standin(path, make_stylegan2(path, 64, 512, layout, 32, clamp), has_classes=False)
+
+    return make
+
+
+@pytest.fixture
+def draw_with(tmp_path):
+    def draw(tensors):
+        torch.save(tensors, tmp_path / "changed.pt")
+        return ganrecipe.render(CELL, tmp_path / "changed.pt")
+
+    return draw
+
+
+@pytest.mark.parametrize("layout", WRITERS)
+def test_each_layout_draws_what_its_authors_code_does(stylegan2, layout):
+    image = ganrecipe.render(CELL, stylegan2(layout).path)
+    assert against_its_authors(image, "stylegan2", layout.split(".")[0].rstrip("5")) <= 1
+
+
+@pytest.mark.parametrize("layout", ["nvlabs.pkl", "nvlabs.safetensors", "tensorflow.pkl"])
+def test_the_clamp_is_read_from_the_file(stylegan2, layout):
+    standin = stylegan2(layout, 1.5)
+    image = ganrecipe.render(CELL, standin.path)
+    assert against_its_authors(image, "stylegan2", f"{layout.split('.')[0]}-clamped") <= 1
+    assert standin.difference({"grid": PAIR, "hacks": {2: [{"multiply": {"by": 9}}]}}) <= 1
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_hack(stylegan2, name):
+    stylegan2().check_hack(name)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_tiling_is_invisible(stylegan2, name):
+    stylegan2().check_tiling(name)
+
+
+@pytest.mark.parametrize("name", CANVASES)
+def test_awkward_canvases(stylegan2, name):
+    stylegan2().check_canvas(name)
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_output_size(stylegan2, name):
+    stylegan2().check_output(name, side=64, grows_at=1)
+
+
+def test_the_portable_convolutions_agree(stylegan2, monkeypatch):
+    monkeypatch.setattr(convolution, "uses_onednn", lambda weight: False)
+    stylegan2(clamp=256).check_canvas("packed first")
+
+
+def test_a_draft_is_close(stylegan2):
+    recipe = {"grid": [[1, 2]], "hacks": {1: ["pack"]}}
+    draft, exact = (ganrecipe.render(recipe, stylegan2().path, draft=d) for d in (True, False))
+    assert np.abs(np.asarray(draft, float) - exact).mean() < 3
+
+
+def test_a_class_is_refused(stylegan2):
+    with pytest.raises(RecipeError, match="has no classes"):
+        ganrecipe.render({"grid": [["valley"]]}, stylegan2().path)
+
+
+@pytest.mark.parametrize("clamp", [None, 256])
+def test_overflow_is_reported(stylegan2, clamp):
+    recipe = {"grid": [[1]], "hacks": {4: [{"multiply": 1e30}] * 2}}
+    with pytest.raises(GanrecipeError, match="infinite or NaN in multiply at layer 4"):
+        ganrecipe.render(recipe, stylegan2(clamp=clamp).path)
+
+
+def test_a_missing_mean_is_estimated(stylegan2, draw_with):
+    net = stylegan2().net
+    mean = torch.cat([net.w({"seed": seed, "truncation": 1}) for seed in range(600)]).mean(0)
+    tensors = {"g_ema": rosinality_keys(net.weights)}
+    assert difference(draw_with(tensors), draw_with(tensors | {"latent_avg": mean})) <= 16
+
+
+def test_missing_noise_is_drawn_the_same_each_time(stylegan2, draw_with):
+    weights = stylegan2().net.weights
+    quiet = {key: tensor for key, tensor in weights.items() if "noise_const" not in key}
+    assert draw_with(quiet) == draw_with(quiet) != draw_with(weights)
+
+
+def test_a_grey_model_draws_grey(stylegan2, draw_with):
+    weights = stylegan2().net.weights
+    red = {k: v[:1] for k, v in weights.items() if k.endswith(("torgb.weight", "torgb.bias"))}
+    assert difference(draw_with(weights | red), draw_with(weights).split()[0].convert("RGB")) <= 1
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"mapping.embed.weight": torch.ones(32, 10)}, "class-conditional"),
+        ({"synthesis.b8.skip.weight": torch.ones(32, 32, 1, 1)}, "resnet"),
+        ({"synthesis.b8.resample_filter": torch.ones(4, 4)}, "resampling filter"),
+        ({"synthesis.b4.conv1.activation": "relu"}, "activation 'relu'"),
+        ({"conv_clamp": -1}, "impossible layout: clamp"),
+        ({"synthesis.b8.torgb.weight": None}, "lacks synthesis.b8.torgb.weight"),
+        ({"synthesis.b8.conv0.noise_const": torch.ones(4, 16)}, r"not \[8, 8\]"),
+        ({"synthesis.b4.conv1.bias": None}, "lacks synthesis.b4.conv1.bias"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(stylegan2, draw_with, change, words):
+    with pytest.raises(GanrecipeError, match=words):
+        draw_with(stylegan2().net.weights | change)
