@@ -1,0 +1,69 @@
+"""One preview: a frame of one version of the recipe, which fills in tile by tile."""
+
+import io
+import time
+import uuid
+from typing import NamedTuple
+
+from PIL import Image
+
+from ganrecipe.engine.drawing import Pixels
+from ganrecipe.plan.plan import Plan
+from ganrecipe.watch.facts import Json, about_plan
+from ganrecipe.watch.proofs import Patch
+
+_THUMBNAIL = 160  # pixels along the longer side
+
+
+class Tile(NamedTuple):
+    left: int
+    top: int
+    pixels: Pixels
+
+    def bitmap(self) -> bytes:
+        return _bitmap(Image.fromarray(self.pixels))
+
+
+class Picture:
+    """The renderer only ever appends to `tiles`, so the server may read them as they come."""
+
+    def __init__(self, plan: Plan, patches: list[Patch], version: int, frame: int) -> None:
+        self.id = uuid.uuid4().hex  # unlike those of an earlier run, whose page may still be open
+        self.patches, self.version, self.frame = patches, version, frame
+        self.facts = about_plan(plan, patches)
+        self.width = max(patch.left + patch.region[2] for patch in patches)
+        self.height = max(patch.top + patch.region[3] for patch in patches)
+        self.tiles: list[Tile] = []
+        self.finished: dict[Patch, list[Tile]] = {}
+        self.started = time.time()
+        self.seconds = 0.0  # that it took to draw
+
+    @property
+    def weight(self) -> int:
+        """Roughly its bytes."""
+        return 3 * self.width * self.height + len(repr(self.facts))
+
+    def summary(self) -> Json:
+        return {
+            "id": self.id,
+            "version": self.version,
+            "frame": self.frame,
+            "started": self.started,
+            "seconds": self.seconds,
+            "size": [self.width, self.height],
+            "tiles": [[tile.left, tile.top] for tile in self.tiles],
+        }
+
+    def thumbnail(self) -> bytes:
+        image = Image.new("RGB", (self.width, self.height))
+        for left, top, pixels in self.tiles:
+            image.paste(Image.fromarray(pixels), (left, top))
+        image.thumbnail((_THUMBNAIL, _THUMBNAIL))
+        return _bitmap(image)
+
+
+def _bitmap(image: Image.Image) -> bytes:
+    """As BMP: compressing would take longer than sending it over loopback."""
+    file = io.BytesIO()
+    image.save(file, "bmp")
+    return file.getvalue()

@@ -1,0 +1,152 @@
+"""Redraws the recipe whenever its files are saved, or the page asks for another view."""
+
+import threading
+import time
+import traceback
+from dataclasses import replace
+
+from ganrecipe.engine.drawing import Drawing, Options
+from ganrecipe.engine.shelf import Shelf
+from ganrecipe.errors import GanrecipeError
+from ganrecipe.plan.plan import Plan
+from ganrecipe.watch import proofs
+from ganrecipe.watch.board import Board
+from ganrecipe.watch.facts import about_failure
+from ganrecipe.watch.picture import Picture, Tile
+from ganrecipe.watch.proofs import Patch
+from ganrecipe.watch.stamps import POLL, Stamps
+from ganrecipe.watch.subject import Reading, Subject
+
+_SHELF = 64 * 10**6  # elements, of which one plan may have three quarters
+_REPORT = 0.15  # seconds between reports of progress
+
+
+class _Outdated(Exception):
+    """Nobody wants the picture in hand any more."""
+
+
+class Renderer:
+    def __init__(self, subject: Subject, options: Options, board: Board) -> None:
+        self.subject, self.options, self.board = subject, options, board
+        self.stopping = threading.Event()
+        self._shelf = Shelf(_SHELF)
+        self._stamps = Stamps([subject.recipe])
+        self._view = board.view
+        self._is_saved = True  # since the last finished picture
+        self._done = 0.0  # pixels of the picture in hand
+        self._looked = self._reported = 0.0  # when, on the monotonic clock
+
+    def run(self) -> None:
+        """Until it is interrupted, or `stopping` is set."""
+        while not self.stopping.is_set():
+            self.refresh()
+            while not self.is_outdated():
+                time.sleep(POLL)
+
+    def is_outdated(self) -> bool:
+        return self.stopping.is_set() or self.board.view != self._view or self._stamps.are_stale()
+
+    def refresh(self) -> None:
+        """Bring the board up to date, unless a newer save or request comes first."""
+        try:
+            reading = self._read()
+            if isinstance(reading.outcome, Exception):
+                raise reading.outcome
+            self._draw(reading.outcome, reading.frame)
+        except _Outdated:
+            pass
+        except (GanrecipeError, OSError) as error:
+            self._fail(error)
+        except Exception as error:  # a bug, which is no reason to lose the artist's versions
+            traceback.print_exc()
+            self._fail(
+                GanrecipeError(f"ganrecipe failed: {error!r}\nThe terminal has the details.")
+            )
+
+    def _read(self) -> Reading:
+        """Every file is stamped before it is read, so that no save can slip in between."""
+        if self._stamps.are_stale():
+            self._stamps, self._is_saved = self._stamps.settled(), True
+        self._view = self.board.view
+        reading = self.subject.read(self._view.frame)
+        while not reading.paths <= self._stamps.seen.keys():
+            self._stamps.add(reading.paths)
+            reading = self.subject.read(self._view.frame)
+        if isinstance(reading.outcome, Plan):
+            self._stamps.keep(reading.paths)
+        if reading.frames not in (None, self.board.frames):
+            with self.board.changing():
+                self.board.frames = reading.frames or 1
+        return reading
+
+    def _fail(self, error: Exception) -> None:
+        with self.board.changing():
+            self.board.drawing, self.board.problems = None, about_failure(error)
+
+    def _draw(self, plan: Plan, frame: int) -> None:
+        board, patches = self.board, proofs.patches(plan, self._view.spots)
+        picture = Picture(plan, patches, self._version(plan), frame)
+        self._done = 0
+        with board.changing():
+            board.drawing, board.progress, board.problems = picture, 0, []
+        _stock(self._shelf, plan)
+        for patch in patches:
+            if tiles := board.history.tiles(patch):
+                picture.tiles += tiles
+                picture.finished[patch] = tiles
+                self._done += patch.area
+        for patch in patches:
+            if patch not in picture.finished:
+                picture.finished[patch] = self._draw_patch(plan, patch, picture)
+        picture.seconds, self._is_saved = time.time() - picture.started, False
+        with board.changing():
+            board.history.add(picture)
+            board.drawing = None
+
+    def _version(self, plan: Plan) -> int:
+        """The next number after a save that changed the text or the picture, else the same."""
+        if not self.board.history.pictures:
+            return 1
+        last = self.board.history.pictures[-1]
+        texts = [recipe["text"] for recipe in last.facts["recipes"]]
+        is_same = last.patches[0].key == plan.key and texts == list(plan.origin.texts.values())
+        return last.version + (self._is_saved and not is_same)
+
+    def _draw_patch(self, plan: Plan, patch: Patch, picture: Picture) -> list[Tile]:
+        drawing = Drawing(plan, replace(self.options, region=patch.region), self._shelf)
+        (x, y, _, _), tiles = patch.region, []
+        for box, pixels in drawing.draw(drawing.blocks, 8, lambda done: self._tick(done, picture)):
+            tiles.append(Tile(patch.left + box.x.start - x, patch.top + box.y.start - y, pixels))
+            picture.tiles.append(tiles[-1])
+            self._report(picture)
+        return tiles
+
+    def _tick(self, pixels: float, picture: Picture) -> None:
+        """Called after every small task."""
+        self._done += pixels
+        now = time.monotonic()
+        if now - self._looked >= POLL:
+            self._looked = now
+            if self.is_outdated():
+                raise _Outdated
+        if now - self._reported >= _REPORT:
+            self._report(picture)
+
+    def _report(self, picture: Picture) -> None:
+        self._reported = time.monotonic()
+        with self.board.changing():
+            self.board.progress = self._done / sum(patch.area for patch in picture.patches)
+
+
+def _stock(shelf: Shelf, plan: Plan) -> None:
+    """Have the shelf keep as many steps as fit, from the first: those are small, and spare most."""
+    stages, room = [], shelf.capacity * 3 // 4
+    for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
+        elements = stage.shape.box.area * stage.shape.channels
+        if elements <= room:
+            stages.append(stage)
+            room -= elements
+    shelf.want(stages)
+    for stage in stages:
+        if shelf.has(stage, stage.shape.box):
+            shelf.lend(stage)  # counts as a use, so that edits of late layers do not push it out

@@ -1,0 +1,168 @@
+"""Serves the page and the board on loopback, to that page alone. No address names a file."""
+
+import json
+import re
+import socketserver
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ganrecipe.errors import UsageError
+from ganrecipe.watch.board import Board
+from ganrecipe.watch.picture import Picture
+
+_PAGE = Path(__file__).parent / "page"
+_KINDS = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port: it may be forwarded
+_LONGEST_BODY = 1000  # bytes
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
+    " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
+    " frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Reply(NamedTuple):
+    body: bytes
+    kind: str
+    status: HTTPStatus = HTTPStatus.OK
+
+    @staticmethod
+    def of(value: object) -> "Reply":
+        return Reply(json.dumps(value).encode(), "application/json")
+
+    @staticmethod
+    def refusal(status: HTTPStatus) -> "Reply":
+        return Reply(status.phrase.encode(), "text/plain", status)
+
+
+@contextmanager
+def serving(board: Board, port: int = 0) -> Iterator[str]:
+    """Gives the page's address. Port 0 means any that is free."""
+    try:
+        server = _Server(board, port)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot listen on port {port}: {error.strerror}.\n"
+            "Give another --port, or leave it out to have a free one picked."
+        ) from None
+    with server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_address[1]}/"
+        finally:
+            server.shutdown()
+
+
+class _Server(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"  # where it would take a port that is in use
+    request_queue_size = 64
+
+    def __init__(self, board: Board, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.board = board
+        self.page = {
+            path.name: Reply(path.read_bytes(), f"{_KINDS[path.suffix]}; charset=utf-8")
+            for path in _PAGE.iterdir()
+            if path.suffix in _KINDS
+        }
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # as when a tab is closed
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    timeout = 30  # seconds that a silent connection may keep a thread
+
+    def do_GET(self) -> None:
+        self._send(self._look() if self._is_for_us() else Reply.refusal(HTTPStatus.FORBIDDEN))
+
+    def do_POST(self) -> None:
+        is_own = self._is_for_us() and self.headers["Origin"] == f"http://{self.headers['Host']}"
+        self._send(self._change() if is_own else Reply.refusal(HTTPStatus.FORBIDDEN))
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Requests are not worth the artist's terminal."""
+
+    def _is_for_us(self) -> bool:
+        """Another site can point its own name at 127.0.0.1, but cannot hide that name."""
+        is_foreign = self.headers["Sec-Fetch-Site"] in ("cross-site", "same-site")
+        is_local = _OWN_HOST.fullmatch(self.headers.get("Host", "")) is not None
+        return is_local and (self.path == "/" or not is_foreign)  # a link may lead to the page
+
+    def _look(self) -> Reply:
+        board, page = self.server.board, self.server.page
+        match self.path.split("/")[1:]:
+            case [""]:
+                return page["index.html"]
+            case [name] if name in page:
+                return page[name]
+            case ["state"]:
+                return Reply.of(board.state())
+            case ["state", "after", revision] if _is_number(revision):
+                return Reply.of(board.state(int(revision)))
+            case ["pictures", name, part] if picture := board.picture(name):
+                return _part(picture, part)
+        return Reply.refusal(HTTPStatus.NOT_FOUND)
+
+    def _change(self) -> Reply:
+        board = self.server.board
+        match self.path, self._body():
+            case "/frame", {"frame": int(frame)} if 0 <= frame < board.frames:
+                board.show_frame(int(frame))
+            case "/proof", {
+                "index": int(index),
+                "x": int() | float() as x,
+                "y": int() | float() as y,
+            } if 0 <= index < len(board.view.spots) and 0 <= x <= 1 and 0 <= y <= 1:
+                board.move_proof(index, (x, y))
+            case _:
+                return Reply.refusal(HTTPStatus.BAD_REQUEST)
+        return Reply.of({})
+
+    def _body(self) -> object:
+        length = self.headers.get("Content-Length", "")
+        if not _is_number(length) or int(length) > _LONGEST_BODY:
+            return None
+        try:
+            return json.loads(self.rfile.read(int(length)))
+        except (ValueError, RecursionError):
+            return None
+
+    def _send(self, reply: Reply) -> None:
+        self.send_response(reply.status)
+        about = {"Content-Type": reply.kind, "Content-Length": str(len(reply.body))}
+        for name, value in (_HEADERS | about).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(reply.body)
+
+
+def _part(picture: Picture, part: str) -> Reply:
+    if part == "facts":
+        return Reply.of(picture.facts)
+    if part == "thumbnail":
+        return Reply(picture.thumbnail(), "image/bmp")
+    if _is_number(part) and int(part) < len(picture.tiles):
+        return Reply(picture.tiles[int(part)].bitmap(), "image/bmp")
+    return Reply.refusal(HTTPStatus.NOT_FOUND)
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch("[0-9]{1,15}", text) is not None

@@ -1,0 +1,52 @@
+"""Notices that files have been saved, by polling."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+POLL = 0.02  # seconds between looks
+_GRACE = 0.5  # seconds for which a file may be gone or empty in the middle of a save
+
+
+class Stamp(NamedTuple):
+    """All zeros for a file that is not there."""
+
+    size: int = 0
+    inode: int = 0
+    modified: int = 0
+    changed: int = 0
+
+    @staticmethod
+    def of(path: Path) -> "Stamp":
+        try:
+            stat = path.stat()
+        except (OSError, ValueError):
+            return Stamp()
+        return Stamp(stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+class Stamps:
+    """Some files as they were at one moment."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self.seen = {path: Stamp.of(path) for path in paths}
+
+    def are_stale(self) -> bool:
+        return any(Stamp.of(path) != stamp for path, stamp in self.seen.items())
+
+    def add(self, paths: set[Path]) -> None:
+        self.seen = Stamps(paths).seen | self.seen
+
+    def keep(self, paths: set[Path]) -> None:
+        self.seen = {path: stamp for path, stamp in self.seen.items() if path in paths}
+
+    def settled(self) -> "Stamps":
+        """New stamps, once the editor is done. Many empty a file, or move it away, to save it."""
+        deadline = time.monotonic() + _GRACE
+        while True:
+            now = Stamps(self.seen)
+            time.sleep(POLL)
+            is_gone = any(was.size and not now.seen[path].size for path, was in self.seen.items())
+            if not now.are_stale() and (not is_gone or time.monotonic() > deadline):
+                return now
