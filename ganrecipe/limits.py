@@ -8,6 +8,7 @@ BASES = 8  # recipes that one extends, in a chain
 EXPRESSIONS = 1000  # different ones
 TEXT = 1000  # characters in an expression, or in its result
 FRAMES = 100_000
+VIDEO_SIDE = 8192  # pixels
 VARIANTS = 400  # in a sweep
 CELLS = 4096
 HACKS = 200

@@ -5,5 +5,5 @@ grid:
   - [balloon, alp, alp, volcano]
   - [seashore, sandbar, lakeside, cliff]
 hacks:
-  1:
-    - pack
+  2:
+    - pack: 0.25

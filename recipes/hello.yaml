@@ -1,9 +1,9 @@
 # yaml-language-server: $schema=../schemas/recipe.schema.json
 # Three landscapes, fused into one. pocket is built in, so this needs no download.
 model: pocket
-seed: 4
+seed: 7
 grid:
   - [seashore, valley, alp]
 hacks:
-  1:
+  2:
     - pack

@@ -6,5 +6,5 @@ grid:
   - [seashore, seashore, {class: valley, seed: 4}]
   - [frog, stone wall, cliff dwelling]
 hacks:
-  0:
+  2:
     - pack

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import torch
+import yaml
 from click.testing import CliRunner
 
 from ganrecipe.cli import commands
@@ -38,6 +39,20 @@ def deep(tmp_path_factory):
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def write(here):
+    """Saves text, or a mapping as YAML, in the working folder."""
+
+    def save(name, contents):
+        path = here / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = contents if isinstance(contents, str) else yaml.safe_dump(contents, sort_keys=False)
+        path.write_text(text, encoding="utf-8")
+        return name
+
+    return save
 
 
 @pytest.fixture
@@ -76,7 +91,7 @@ def serve():
     """Starts a loopback server that answers each GET by calling a function with the request."""
     servers = []
 
-    def start(answer):
+    def start(answer, tls=None):
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 answer(self)
@@ -92,8 +107,10 @@ def serve():
                 pass
 
         servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if tls:
+            servers[-1].socket = tls.wrap_socket(servers[-1].socket, server_side=True)
         threading.Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}"
+        return f"{'https' if tls else 'http'}://127.0.0.1:{servers[-1].server_port}"
 
     yield start
     for server in servers:

@@ -45,7 +45,8 @@ def test_region(cli, recipe):
         (["--memory", "50MB"], "The least that will do"),
         (["--device", "cuda:99"], "no device"),
         (["--model", "pockit"], "Did you mean 'pocket'?"),
-        (["-o", "r.yaml"], "ends in .png"),
+        (["-o", "p.bmp"], "ends in .png"),
+        (["-o", "r.yaml"], "own files"),
         (["gone.yaml", "-o", "p.png"], "one recipe"),
     ],
 )

@@ -1,13 +1,20 @@
 """What `check` says about bad recipes."""
 
+import os
+import random
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
 from ganrecipe import RecipeError
-from ganrecipe.plan.load import load_plan
+from ganrecipe.plan.load import Work, load_plan
+from ganrecipe.plan.plan import Plan
+from tests.test_recipes import SHIPPED
 
+FUZZ_ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1500))
 GRID = "grid: [[valley, alp]]\n"
 
 
@@ -80,6 +87,48 @@ BAD = [
     (hack("pack_mixed: {cell: 2}"), "4:26", "from 0 to 1"),
     (hack("condition: {cell: 0, class: alp}"), "4:7", "either"),
     (hack("condition"), "4:7", "either"),
+    (GRID + "hacks:\n  3..20: [flip]\n", "3:3", "no layer 20"),
+    (GRID + "hacks:\n  5..3: [flip]\n", "3:3", "not a layer"),
+    (hack("ablate: {channels: [2048]}"), "4:16", "from 0 to 2047"),
+    (hack("ablate: {channels: 1}"), "4:26", "which channels"),
+    (hack("ablate: {cells: 0..2}"), "4:23", "no cell 2"),
+    (hack("ablate: {mask: gone.png}"), "4:22", "no file 'gone.png'"),
+    (hack("ablate: {mask: r.yaml}"), "4:22", "not an image"),
+    (hack("ablate: {mask: {feather: 1}}"), "4:16", "exactly one shape"),
+    (hack("ablate: {mask: {ellipse: [0, 0, 1]}}"), "4:23", "four numbers"),
+    (hack("tile: {by: 2, mask: a.png}"), "4:21", "Unknown key 'mask'"),
+    (hack("crop: [0, 0, 2, 1]"), "4:7", "1×1 cells"),
+    (output("size: 500x500") + "wrap: x\n", "2:16", "1000x500"),
+    (output("region: [1000, 0, 50, 50]"), "2:10", "outside"),
+    (GRID + "seed: ${{ sed }}\nvars: {seed: 1}\n", "2:7", "Did you mean 'seed'?"),
+    (GRID + "seed: ${{ a }}\nvars:\n  a: ${{ b }}\n  b: ${{ a }}\n", "5:6", "a -> b -> a"),
+    (GRID + "seed: ${{ 9**9**9**9 }}\n", "2:7", "too large"),
+    (GRID + "seed: ${{ 'a' * 10**9 }}\n", "2:7", "works on numbers"),
+    (GRID + "seed: ${{ '%999999999d' % 1 }}\n", "2:7", "works on numbers"),
+    (GRID + "seed: ${{ range(10**9) }}\n", "2:7", "at most 4096"),
+    (GRID + "seed: ${{ t.__class__ }}\n", "2:7", "not allowed"),
+    (GRID + "seed: ${{ t['__class__'] }}\n", "2:7", "no item"),
+    (GRID + "seed: ${{ 'a'.center(10**9) }}\n", "2:7", "Methods"),
+    (GRID + "seed: ${{ [1, 2] | random }}\n", "2:7", "no function 'random'"),
+    (GRID + "seed: ${{ 1 / 0 }}\n", "2:7", "division by zero"),
+    (GRID + "seed: ${{ 1 if t }}\n", "2:7", "needs an `else`"),
+    (GRID + "seed: ${{ 1 + }}\n", "2:7", "cannot be read"),
+    (GRID + "seed: ${{ 1\n", "2:7", "not closed"),
+    (GRID + "seed: {{ 1 }}\n", "2:8", "with the $"),
+    (GRID + "seed: ${{ row }}\n", "2:7", "generated grid"),
+    (GRID + "seed: ${{ 0 - 1 }}\n", "2:7", "at least 0"),
+    (GRID + "vars: {t: 1}\n", "2:8", "cannot be a variable"),
+    (GRID + "extends: r.yaml\n", "2:10", "circle"),
+    (GRID + "extends: gone.yaml\n", "2:10", "no file"),
+    ("grid: {rows: 100, columns: 100, cell: alp}\n", "1:1", "more than 4096"),
+    ("grid: {rows: 3, columns: 3, cell: alpp}\n", "1:35", "970  alp"),
+    (GRID + "truncation: {keys: [a, b]}\n", "2:14", "not keyframes"),
+    (GRID + "animation: {loop: true}\n", "2:1", "needs one length"),
+    (GRID + "animation: {duration: 9999}\n", "2:1", "100,000 frames"),
+    ("grid: [[{through: [alp, vally]}]]\n", "1:25", "valley"),
+    ("grid: [['https://example.com/i?k=abcdef0123456789abcd']]\n", "1:9", "not an Artbreeder"),
+    ("grid: [[{genome: r.yaml}]]\n", "1:9", "not valid JSON"),
+    ("grid: [[{genome: g.json, seed: 1}]]\n", "1:9", "its own classes"),
     (output("size: big"), "2:16", "not a size"),
     (output("size: [0, 10]"), "2:10", "not a size"),
     (output("size: 300000x10"), "2:16", "250,000"),
@@ -102,7 +151,7 @@ BAD = [
 def problems(folder, text):
     (folder / "r.yaml").write_text(text, encoding="utf-8")
     with pytest.raises(RecipeError) as error:
-        load_plan(folder / "r.yaml")
+        Work.open(folder / "r.yaml").plan(fetch=False)
     return error.value.problems
 
 
@@ -138,6 +187,33 @@ def test_an_alias_bomb_is_refused(tmp_path):
     levels = [f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]" for n in range(1, 12)]
     [problem] = problems(tmp_path, "\n".join(["a0: &a0 1", *levels]))
     assert "100,000 values" in problem.message
+
+
+def test_a_variable_bomb_is_refused(tmp_path):
+    levels = [f"  a{n}: ${{{{ [{f'a{n - 1}, ' * 9}] }}}}" for n in range(1, 12)]
+    text = "\n".join([GRID + "seed: ${{ a11 }}\nvars:\n  a0: 1", *levels])
+    assert "100,000 values" in problems(tmp_path, text)[0].message
+
+
+def test_any_text_gives_a_plan_or_a_clear_error(tmp_path):
+    rng = random.Random(0)
+    texts = [text for text, *_ in BAD if len(text) < 500] + [p.read_text("utf-8") for p in SHIPPED]
+    words = re.findall(r"[\w.-]+|\s+|.", "".join(texts))
+    words += ["null", "[]", "{}", "1e308", "9" * 30, "-1", "0", "~", "true", "''"] * 30
+    outcomes = Counter()
+    for _ in range(FUZZ_ROUNDS):
+        parts = re.findall(r"[\w.-]+|\s+|.", rng.choice(texts))
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(parts) + 1)
+            parts[at : at + rng.randint(0, 1)] = [rng.choice(words)]
+        (tmp_path / "r.yaml").write_text("".join(parts), encoding="utf-8")
+        try:
+            outcomes[type(Work.open(tmp_path / "r.yaml").plan(fetch=False))] += 1
+        except RecipeError as error:
+            assert error.problems
+            assert all(problem.place.line and problem.remedy for problem in error.problems)
+            outcomes[RecipeError] += 1
+    assert min(outcomes[RecipeError], outcomes[Plan]) > FUZZ_ROUNDS / 50
 
 
 def test_a_mapping_is_blamed_by_its_path():

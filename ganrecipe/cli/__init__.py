@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from ganrecipe.cli import inspect, lookup, render, start
+from ganrecipe.cli import editions, inspect, lookup, render, start, watch
 from ganrecipe.cli.shared import reporting
 
 
@@ -23,6 +23,10 @@ def commands() -> None:
 
 for command in (
     render.render,
+    watch.watch,
+    render.sweep,
+    editions.verify,
+    editions.extract,
     inspect.check,
     inspect.plan,
     start.new,

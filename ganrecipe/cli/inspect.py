@@ -1,67 +1,65 @@
 """`ganrecipe check` and `ganrecipe plan`: looking at a recipe without drawing it."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ganrecipe.api import tell
-from ganrecipe.cli.shared import (
-    Outcome,
-    drawing_options,
-    recipe_options,
-    reporting,
-    show_seconds,
-    table,
-)
+from ganrecipe.cli.shared import drawing_options, for_each, recipe_options, recipes_argument, table
 from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Drawing, Options
 from ganrecipe.engine.estimate import estimate
 from ganrecipe.output.encode import encoder_memory
-from ganrecipe.plan.load import load_plan
+from ganrecipe.output.progress import show_seconds, tell
 from ganrecipe.plan.plan import Plan
+from ganrecipe.recipe.animation import Animation
+from ganrecipe.studio.extract import open_work
 from ganrecipe.terms.cells import describe
+
+_FRAMES = 24  # of an animation that `check` looks at; a render looks at them all before it starts
 
 
 @click.command()
-@click.argument("recipes", nargs=-1, required=True, type=click.Path(path_type=Path))
+@recipes_argument
 @recipe_options
-def check(recipes: list[Path], model: str | None) -> None:
+def check(recipes: list[Path], model: str | None, changes: list[str]) -> None:
     """Report every problem in recipes, without drawing them.
 
     \b
     Example:
-      ganrecipe check recipes/*.yaml
+      ganrecipe check recipes/
     """
-    outcome = Outcome()
-    for recipe in recipes:
-        with reporting(outcome):
-            load_plan(recipe, model)
-            tell(f"{recipe}: ok")
-    sys.exit(outcome.status)
+
+    def look_at(recipe: Path) -> None:
+        work = open_work(recipe, model, changes)
+        frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
+        notices = {n: None for _, plan in work.film(frames, fetch=False) for n in plan.notices}
+        tell("\n  ".join([f"{recipe}: ok", *notices]))
+
+    for_each(recipes, look_at)
 
 
 @click.command()
-@click.argument("recipe", type=click.Path(path_type=Path))
+@click.argument("recipe", type=Path)
 @recipe_options
 @drawing_options
-def plan(recipe: Path, model: str | None, **options: Any) -> None:
+def plan(recipe: Path, model: str | None, changes: list[str], **options: Any) -> None:
     """Show a recipe's cells and stages, and what it will cost.
 
     \b
     Example:
       ganrecipe plan mural.yaml --memory 1GB
     """
-    compiled = load_plan(recipe, model)
-    for notice in compiled.notices:
+    work = open_work(recipe, model, changes)
+    first = work.plan(fetch=False)
+    for notice in first.notices:
         tell(notice)
-    click.echo(f"Model: {compiled.model.name}\n\n{_cells(compiled)}\n\n{_steps(compiled)}\n")
-    drawing = Drawing(compiled, Options(**options))
-    click.echo(f"Output: {_output(drawing)}")
-    saving = encoder_memory(compiled.output, drawing.box)
+    click.echo(f"Model: {first.model.name}\n\n{_cells(first)}\n\n{_steps(first)}\n")
+    drawing = Drawing(first, Options(**options))
+    click.echo(f"Output: {_output(drawing, work.document.animation)}")
+    saving = encoder_memory(first.output, drawing.box)
     drawing.check_memory(saving)
-    seconds, memory = estimate(drawing)
+    seconds, memory = estimate(drawing, work.frames)
     memory = max(memory, drawing.budget.fixed + saving)
     click.echo(
         f"Estimate: {show_seconds(seconds)}, {show_bytes(memory)} on {drawing.backend.device}"
@@ -72,7 +70,8 @@ def _cells(plan: Plan) -> str:
     rows: list[list[object]] = [["Cell", "Row", "Column", "Seed", "Truncation", "Class"]]
     for index, cell in enumerate(plan.cells):
         row, column = divmod(index, plan.grid.columns)
-        rows.append([index, row, column, cell.seed, f"{cell.truncation:g}", describe(cell)])
+        seed = "" if cell.latent else cell.seed
+        rows.append([index, row, column, seed, f"{cell.truncation:g}", describe(cell)])
     return table(rows)
 
 
@@ -85,8 +84,10 @@ def _steps(plan: Plan) -> str:
     return table(rows)
 
 
-def _output(drawing: Drawing) -> str:
+def _output(drawing: Drawing, animation: Animation | None) -> str:
     output, (_, height, width) = drawing.plan.output, drawing.box.size
+    if animation:
+        return f"{width}×{height}, {animation.format}, {animation.length} frames"
     text = f"{width}×{height}, {output.format}, {output.bits} bits"
     if dpi := output.resolution:
         text += f", {width / dpi * 25.4:.0f}×{height / dpi * 25.4:.0f} mm at {dpi:g} dpi"

@@ -1,15 +1,18 @@
 """What the commands have in common: options, and how a failure is reported."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from ganrecipe.api import tell
 from ganrecipe.engine.budget import parse_memory
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
+from ganrecipe.output.progress import tell
+from ganrecipe.studio.batch import find_recipes
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -32,6 +35,16 @@ def reporting(outcome: Outcome | None = None) -> Iterator[Outcome]:
         where = f": {error.filename}" if error.filename else ""
         tell(f"{error.strerror or error}{where}\nCheck the path, permissions and disk space.")
         outcome.status = max(outcome.status, 1)
+
+
+def for_each(recipes: list[Path], act: Callable[[Path], None]) -> None:
+    """Carries on past a bad recipe, and fails at the end."""
+    outcome = Outcome()
+    for recipe in recipes:
+        with reporting(outcome):
+            act(recipe)
+    if outcome.status:
+        sys.exit(outcome.status)
 
 
 def _region(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
@@ -57,10 +70,23 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
+def recipes_argument(command: Command) -> Command:
+    return click.argument(
+        "recipes", nargs=-1, required=True, type=Path, callback=lambda _, __, p: find_recipes(p)
+    )(command)
+
+
+def device_option(command: Command) -> Command:
+    return click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps.")(command)
+
+
 def recipe_options(command: Command) -> Command:
     """What to draw."""
     return _together(
         click.option("--model", metavar="M", help="A name or path, instead of the recipe's model."),
+        click.option(
+            "--set", "changes", metavar="NAME=VALUE", multiple=True, help="A variable or a field."
+        ),
     )(command)
 
 
@@ -69,17 +95,9 @@ def drawing_options(command: Command) -> Command:
     return _together(
         click.option("--region", metavar="X,Y,W,H", callback=_region, help="Only these pixels."),
         click.option("--memory", metavar="1GB", callback=_memory, help="The most memory to use."),
-        click.option(
-            "--device", metavar="D", help="cpu, cuda, cuda:1 or mps; by default the best."
-        ),
+        device_option,
         click.option("--draft", is_flag=True, help="Faster and rougher, if the hardware allows."),
     )(command)
-
-
-def show_seconds(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.1f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 def table(rows: Iterable[Iterable[object]]) -> str:

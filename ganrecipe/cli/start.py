@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from ganrecipe import files
-from ganrecipe.api import tell
 from ganrecipe.errors import UsageError
+from ganrecipe.output.progress import tell
 from ganrecipe.recipe.schema import schema_text
 
 _SCHEMA = "recipe.schema.json"

@@ -37,7 +37,7 @@ class Drawing:
     def __init__(self, plan: Plan, options: Options, shelf: Shelf | None = None) -> None:
         """A shelf is not used under an explicit budget, which it would eat into."""
         self.plan, self.options = plan, options
-        self.box = _region(plan.box, options.region)
+        self.box = region_of(plan.box, options.region)
         is_draft = options.draft and not plan.model.architecture.keeps_float32
         self.backend = Backend.choose(options.device, is_draft)
         shelf = None if options.memory else shelf
@@ -94,7 +94,7 @@ def work(task: Task) -> float:
     return task.flops + 40 * task.elements
 
 
-def _region(whole: Box, region: tuple[int, int, int, int] | None) -> Box:
+def region_of(whole: Box, region: tuple[int, int, int, int] | None) -> Box:
     if region is None:
         return whole
     x, y, width, height = region

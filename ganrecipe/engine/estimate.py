@@ -19,13 +19,13 @@ class Estimate(NamedTuple):
     memory: int
 
 
-def estimate(drawing: Drawing) -> Estimate:
+def estimate(drawing: Drawing, frames: int = 1) -> Estimate:
     """The first sheet stands for them all."""
     sheet = next(drawing.sheets.schedules(drawing.blocks, drawing.room))
     seconds = sum(map(work, sheet.tasks)) / peak_flops(drawing.backend)
     seconds += _PER_TASK * len(sheet.tasks)
     seconds *= drawing.box.area / sum(block.area for block in sheet.blocks)
-    seconds += _STARTING + _SAVING_A_PIXEL * drawing.box.area
+    seconds = _STARTING + frames * (seconds + _SAVING_A_PIXEL * drawing.box.area)
     return Estimate(seconds, drawing.budget.memory(sheet.peak))
 
 

@@ -26,6 +26,11 @@ def is_built_in(hack: type[Hack]) -> bool:
     return hack.__module__.startswith("ganrecipe.")
 
 
+def plugged_in() -> list[type[Hack]]:
+    """The users' own hacks that are loaded so far."""
+    return [hack for hack in _HACKS.values() if not is_built_in(hack)]
+
+
 def all_hacks() -> dict[str, type[Hack]]:
     _load_plug_ins()
     return dict(sorted(_HACKS.items()))

@@ -10,7 +10,7 @@ from ganrecipe.recipe.output import Output
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
 
 
-def encode(raw: Path, box: Box, output: Output, path: Path) -> None:
+def encode(raw: Path, box: Box, output: Output, xmp: bytes, path: Path) -> None:
     import pyvips
 
     pyvips.cache_set_max(0)  # it would keep files open, and take a rewritten one for the old one
@@ -19,6 +19,8 @@ def encode(raw: Path, box: Box, output: Output, path: Path) -> None:
     try:
         image = pyvips.Image.rawload(str(raw), box.x.length, box.y.length, 3, format=sample)
         image = image.copy(interpretation=space, xres=per_mm, yres=per_mm)
+        if xmp:
+            image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
         save = getattr(image, f"{output.format}save")
         save(str(path), profile="srgb", **_settings(output, raw.stat().st_size))
     except pyvips.Error as error:

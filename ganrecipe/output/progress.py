@@ -1,9 +1,20 @@
-"""The progress bar, which appears on standard error when that is a terminal."""
+"""Messages and progress, on standard error. The bar appears only on a terminal."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ganrecipe.engine.drawing import Progress
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def show_seconds(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 @contextmanager

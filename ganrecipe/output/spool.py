@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
@@ -29,17 +31,17 @@ def workspace(output: Path) -> Iterator[Path]:
         try:
             yield folder
         except GanrecipeError:
-            if not any(path.stat().st_size for path in folder.glob("*.journal")):
+            if not any(path.stat().st_size for path in folder.rglob("*.journal")):
                 shutil.rmtree(folder, ignore_errors=True)
             raise
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def forget_other_work(folder: Path, key: str) -> None:
+def forget_other_work(folder: Path, keys: set[str]) -> None:
     """Work is named by the key of all that it depends on, so no other render's is ever resumed."""
     for path in folder.iterdir():
-        if path.name != "lock" and not path.name.startswith(key):
-            path.unlink()
+        if path.name != "lock" and path.stem not in keys:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def check_space(folder: Path, needed: int) -> None:
@@ -80,6 +82,10 @@ class Spool:
                 file.write(row.data)
         with self.journal.open("a", encoding="ascii") as journal:
             journal.write(f"\n{_name(block)}={zlib.crc32(pixels.data)}")
+
+    def whole(self) -> Pixels:
+        """For 8 bits."""
+        return np.fromfile(self.pixels, np.uint8).reshape(*self.box.size[1:], 3)
 
     def _read(self, block: Box) -> bytes:
         rows = []

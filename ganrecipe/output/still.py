@@ -1,76 +1,82 @@
 """Renders a plan to a picture file, or to an image in memory."""
 
-import hashlib
-from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ganrecipe import files
-from ganrecipe.engine.drawing import Drawing
+from ganrecipe.engine.drawing import Drawing, Pixels
 from ganrecipe.engine.resident import trim
 from ganrecipe.errors import Invalid, UsageError
 from ganrecipe.output import spool
 from ganrecipe.output.encode import encode, encoder_memory
-from ganrecipe.output.progress import progress_bar
-from ganrecipe.recipe.output import FORMATS, Output
+from ganrecipe.output.fingerprint import fingerprint
+from ganrecipe.output.painter import Job, Painter, into_array
+from ganrecipe.output.progress import progress_bar, tell
+from ganrecipe.output.provenance import record
+from ganrecipe.plan.plan import Plan
+from ganrecipe.recipe.output import format_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_JPEG_XMP = 60_000  # bytes; libvips drops a larger packet
 
-def to_image(drawing: Drawing) -> "Image":
+
+def to_image(plan: Plan, painter: Painter) -> "Image":
     from PIL import Image
 
-    box = drawing.box
-    drawing.check_memory(afterwards=7 * box.area)  # the array, and Pillow's copy of it
-    pixels = np.empty((box.y.length, box.x.length, 3), np.uint8)
-    with progress_bar("Drawing", box.area) as progress:
-        for block, part in drawing.draw(drawing.blocks, 8, progress):
-            pixels[block.within(box)[1:]] = part
-    return Image.fromarray(pixels)
+    drawing = painter.drawing(plan)
+    drawing.check_memory(afterwards=7 * drawing.box.area)  # the array, and Pillow's copy of it
+    finished: list[Pixels] = []
+    with progress_bar("Drawing", drawing.box.area) as progress:
+        painter.paint([into_array(drawing, finished.append)], progress)
+    return Image.fromarray(finished[0])
 
 
-def to_file(drawing: Drawing, path: Path, tell: Callable[[str], None]) -> None:
+def to_file(plan: Plan, painter: Painter, path: Path, metadata: bool = True) -> None:
     """Replaces `path` in one step at the end. Run again after an interruption, it resumes."""
-    box, output = drawing.box, output_for(drawing, path)
-    drawing.check_memory(afterwards=encoder_memory(output, box))
-    key = _key(drawing, output)
+    picture = PictureFile(painter.drawing(plan), path, metadata)
+    area = picture.drawing.box.area
     with spool.workspace(path) as folder:
-        spool.forget_other_work(folder, key)
-        pixels = spool.Spool(folder / key, box, output.bits)
-        blocks = pixels.missing(drawing.blocks)
-        left = sum(block.area for block in blocks)
-        spool.check_space(folder, (left + box.area) * pixels.pixel_bytes)  # spool, and file
-        if left < box.area:
-            tell(f"Resuming {path}: {1 - left / box.area:.0%} was drawn already.")
-        with progress_bar(path.name, box.area, box.area - left) as progress:
-            for block, part in drawing.draw(blocks, output.bits, progress):
-                pixels.write(block, part)
-        if encoder_memory(output, box) > 10**7:
-            trim()
-        encode(pixels.pixels, box, output, folder / "encoding")
-        files.promote(folder / "encoding", path)
+        spool.forget_other_work(folder, {picture.key})
+        job = picture.job(folder)
+        left = sum(block.area for block in job.blocks)
+        spool.check_space(folder, (left + area) * 3 * job.bits // 8)  # the spool, and the file
+        if left < area:
+            tell(f"Resuming {path}: {1 - left / area:.0%} was drawn already.")
+        with progress_bar(path.name, area, area - left) as progress:
+            painter.paint([job], progress)
 
 
-def output_for(drawing: Drawing, path: Path) -> Output:
-    """The recipe's output, in the format that the file's name asks for."""
-    kinds = {suffix: kind for kind in FORMATS.values() for suffix in kind.suffixes}
-    kind, output = kinds.get(path.suffix.lower()), drawing.plan.output
-    if kind is None or path.is_dir():
-        raise UsageError(f"Cannot write {path}. Name a file that ends in {', '.join(kinds)}.")
-    try:
-        kind.check(drawing.box.x.length, drawing.box.y.length, output.bits)
-    except Invalid as fault:
-        raise UsageError(f"Cannot write {path}: {fault}") from None
-    return output.model_copy(update={"format": kind.name})
+class PictureFile:
+    """A file to be written. Making one raises whatever would prevent that."""
 
+    def __init__(self, drawing: Drawing, path: Path, metadata: bool) -> None:
+        self.drawing, self.path = drawing, path
+        plan, box, kind = drawing.plan, drawing.box, format_of(path)
+        try:
+            kind.check(box.x.length, box.y.length, plan.output.bits)
+        except Invalid as fault:
+            raise UsageError(f"Cannot write {path}: {fault}") from None
+        self.output = plan.output.model_copy(update={"format": kind.name})
+        drawing.check_memory(afterwards=encoder_memory(self.output, box))
+        self.key = fingerprint(plan, drawing.options)
+        self.xmp = record(plan, drawing.options).as_xmp() if metadata else b""
+        if kind.name == "jpeg" and len(self.xmp) > _JPEG_XMP:
+            raise UsageError(
+                f"This recipe is too large for {path} to carry. Use png, webp or tiff, or leave it"
+                " out with --no-metadata."
+            )
 
-def _key(drawing: Drawing, output: Output) -> str:
-    plan = drawing.plan
-    parts = plan.key, plan.model.weights.file.sha256, drawing.box, drawing.backend.dtype
-    return hashlib.sha256(repr((*parts, output.bits, version("ganrecipe"))).encode()).hexdigest()[
-        :24
-    ]
+    def job(self, folder: Path) -> Job:
+        """Draws what is not in `folder` yet, and then writes the file."""
+        box, bits = self.drawing.box, self.output.bits
+        pixels = spool.Spool(folder / self.key, box, bits)
+
+        def finish() -> None:
+            if encoder_memory(self.output, box) > 10**7:
+                trim()
+            encode(pixels.pixels, box, self.output, self.xmp, folder / "encoding")
+            files.promote(folder / "encoding", self.path)
+
+        return Job(self.drawing, pixels.missing(self.drawing.blocks), bits, pixels.write, finish)

@@ -1,19 +1,20 @@
 """From a document to its plans, or to everything that is wrong with it."""
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ganrecipe import files
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, UsageError
 from ganrecipe.models import catalog
-from ganrecipe.models.model import Model, find_model
+from ganrecipe.models.model import NAMES, find_model
 from ganrecipe.plan.artbreeder import fetch_genome
 from ganrecipe.plan.cells import model_name
 from ganrecipe.plan.compile import compile_recipe
 from ganrecipe.plan.plan import Origin, Plan
 from ganrecipe.recipe.check import check
 from ganrecipe.recipe.document import Document, RecipeLike
-from ganrecipe.recipe.fields import Recipe
 from ganrecipe.recipe.overrides import Changes
 from ganrecipe.recipe.templates import Unevaluated
 from ganrecipe.recipe.tree import Item
@@ -29,7 +30,7 @@ class Work:
 
     document: Document
     assets: Assets
-    model: Model | None = None
+    model: str | None = None  # a name, or an absolute path
 
     @staticmethod
     def open(recipe: RecipeLike, model: PathLike | None = None, changes: Changes = ()) -> "Work":
@@ -46,7 +47,7 @@ class Work:
 
     def inputs(self) -> set[Path]:
         """The recipes, masks and genomes that its plans so far have looked for."""
-        return {*self.document.texts, *self.assets.paths}
+        return {*self.document.texts, *self.assets.paths, *filter(None, [self.document.path])}
 
     def plan(self, frame: int = 0, fetch: bool = True) -> Plan:
         """Without `fetch`, genomes that are not saved yet are stood in for: not fit to draw."""
@@ -61,12 +62,37 @@ class Work:
             fetch_genome(key, self.assets.folder / genome_file(key))
         return self.plan(frame, fetch=False)
 
+    def film(self, frames: Iterable[int], fetch: bool = True) -> Iterator[tuple[int, Plan]]:
+        """The plans of these frames, which must all be of one size."""
+        first = None
+        for frame in frames:
+            try:
+                plan = self.plan(frame, fetch)
+            except RecipeError as error:
+                when = f", in frame {frame}" if first else ""
+                raise RecipeError(
+                    *(p._replace(message=p.message + when) for p in error.problems)
+                ) from None
+            first = first or plan
+            if plan.box != first.box:
+                message = f"Frame {frame} differs in size from those before it"
+                remedy = "Give the recipe an output size, or move with zoom and not upscale."
+                raise RecipeError(
+                    self.document.tree.locate(Invalid(message, remedy, ("animation",)))
+                )
+            yield frame, plan
+
     def _compile(self, tree: Item, problems: list[Problem]) -> Plan:
         recipe, faults = check(tree.plain())
         if recipe:
-            model = self.model or self._own_model(recipe, faults)
+            name = self.model or model_name(recipe, self.assets)
             try:
-                origin = Origin(tree.plain(), self.document.texts, self.assets)
+                model = find_model(name, self.assets.folder)
+            except Invalids as error:
+                faults += error.under("model")
+                model = find_model(catalog.POCKET, Path())  # to check the rest on
+            try:
+                origin = Origin(tree.plain(), self.document.texts, self.assets, name)
                 plan = compile_recipe(recipe, model, origin, is_whole=not faults)
                 if not faults and not problems:
                     return plan
@@ -75,19 +101,17 @@ class Work:
         fresh = (f for f in faults if not isinstance(tree.find(f.at).value, Unevaluated))
         raise RecipeError(*problems, *map(tree.locate, fresh))
 
-    def _own_model(self, recipe: Recipe, faults: list[Invalid]) -> Model:
-        try:
-            return find_model(model_name(recipe, self.assets), self.assets.folder)
-        except Invalids as error:
-            faults += error.under("model")
-            return find_model(catalog.POCKET, Path())  # to check the rest on: it refuses the least
 
-
-def chosen_model(model: PathLike | None) -> Model | None:
+def chosen_model(model: PathLike | None) -> str | None:
+    """A model given from outside, in a form that means the same from any folder."""
+    if model is None:
+        return None
+    name = os.fspath(model)
     try:
-        return None if model is None else find_model(os.fspath(model), Path())
+        find_model(name, Path())
     except Invalid as fault:
         raise UsageError(str(fault)) from None
+    return name.lower() if name.lower() in NAMES else str(files.resolve(name, Path()))
 
 
 def load_plan(recipe: RecipeLike, model: PathLike | None = None) -> Plan:

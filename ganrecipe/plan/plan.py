@@ -35,6 +35,7 @@ class Origin(NamedTuple):
     values: dict[str, Any]  # the recipe, with its templates expanded
     texts: dict[Path, str]
     assets: Assets
+    model: str  # its name, or its path as the recipe or the caller wrote it
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Document:
     tree: Item
     folder: Path  # from which its paths start
     texts: dict[Path, str]  # its own first
+    path: Path | None = None  # of its own file
     problems: tuple[Problem, ...] = ()
     later: tuple[Override, ...] = ()  # changes to make once templates are expanded
 
@@ -38,10 +39,17 @@ class Document:
         return Document._read(Path(recipe), {})
 
     @staticmethod
+    def carried(values: Mapping[str, Any], picture: Path) -> "Document":
+        tree = from_python(values, Place(str(picture)), Allowance())
+        return Document(tree, picture.parent, {}, picture)
+
+    @staticmethod
     def _read(path: Path, texts: dict[Path, str]) -> "Document":
         text = yaml_text.read_text(path)
         tree, problems = yaml_text.parse(text, str(path))
-        document = Document(tree, path.parent, texts | {path.resolve(): text}, tuple(problems))
+        document = Document(
+            tree, path.parent, texts | {path.resolve(): text}, path, tuple(problems)
+        )
         return document._extended(path.parent)
 
     def _extended(self, folder: Path) -> "Document":
@@ -54,7 +62,7 @@ class Document:
             raise RecipeError(*self.problems, link.locate(fault)) from None
         own = {key: item for key, item in self.tree.value.items() if key != "extends"}
         tree = _merged(base.tree, self.tree._replace(value=own))
-        return Document(tree, self.folder, base.texts, self.problems + base.problems)
+        return Document(tree, self.folder, base.texts, self.path, self.problems + base.problems)
 
     def _base_path(self, name: object, folder: Path) -> Path:
         if not isinstance(name, str) or not name.endswith(SUFFIXES):
@@ -125,7 +133,7 @@ class Document:
         for path, value in self.later:
             value = expander.grid(value) if path == ("grid",) else expander.expand(value, {})
             tree = overrides.apply(tree, Override(path, value))
-        tree = self._rebased(tree, "") if len(self.texts) > 1 or not self.tree.place.line else tree
+        tree = self._rebased(tree, "") if len(self.texts) > bool(self.path) else tree
         return tree, [*self.problems, *expander.problems]
 
     def _rebased(self, item: Item, key: str) -> Item:

@@ -47,6 +47,8 @@ class Expression(NamedTuple):
 
         try:
             return _plain(self.function(FUNCTIONS | dict(values)))
+        except OverflowError:
+            raise Invalid("This expression's result is too large", "Keep it under 1e100.") from None
         except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
             remedy = "docs/templates.md lists what an expression can do."
             raise Invalid(f"This expression fails: {str(error)[:200]}", remedy) from None
@@ -124,7 +126,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Undefined):
         raise ValueError("an `if` needs an `else`")
     if isinstance(value, int | float) and not abs(value) <= _LARGEST:
-        raise OverflowError("the result is too large, or not a number")
+        raise OverflowError
     if isinstance(value, str) and len(value) > limits.TEXT:
         raise ValueError(f"text is limited to {limits.TEXT} characters")
     return value

@@ -1,11 +1,12 @@
 """A recipe's `output`, and what each kind of picture file can hold."""
 
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid
+from ganrecipe.errors import Invalid, UsageError
 from ganrecipe.terms.settings import Index, Number, Settings, Whole, whole
 from ganrecipe.terms.sizes import WrittenSize
 
@@ -40,6 +41,13 @@ FORMATS = {
         Format("tiff", (".tif", ".tiff"), limits.SIDE, (8, 16)),
     )
 }
+PICTURES = {suffix: kind for kind in FORMATS.values() for suffix in kind.suffixes}
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in PICTURES:
+        raise UsageError(f"{path} is not a picture's name, which ends in {', '.join(PICTURES)}.")
+    return PICTURES[path.suffix.lower()]
 
 
 class Output(Settings):

@@ -64,7 +64,7 @@ class Settings(BaseModel):
     main: ClassVar[str | None] = None
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def key_names(cls) -> list[str]:
         return [field.alias or name for name, field in cls.model_fields.items()]
 
     @classmethod
@@ -73,7 +73,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(value)
         except ValidationError as error:
-            raise Invalids(Invalids(explain(error, cls.keys())).under(*at)) from None
+            raise Invalids(Invalids(explain(error, cls.key_names())).under(*at)) from None
 
     @classmethod
     def expand(cls, value: object) -> object:
@@ -90,4 +90,4 @@ class Settings(BaseModel):
         try:
             return handler(value)
         except ValidationError as error:
-            raise Invalids(explain(error, cls.keys())) from None
+            raise Invalids(explain(error, cls.key_names())) from None

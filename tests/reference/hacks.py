@@ -367,5 +367,5 @@ def shuffle(state):
 @selective
 def blend(state, cell):
     other = copy.copy(state.apart or state)
-    other.move(lambda z: stretch(state, z[cell : cell + 1], state.z.shape[2:]))
+    other.move(lambda z: stretch(state, z[[cell] * len(state.z)], state.z.shape[2:]))
     state.z, state.skip = other.z, other.skip

@@ -1,0 +1,149 @@
+"""Recipes carried in pictures, batches, and golden images."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import ganrecipe
+from ganrecipe.output.provenance import read_record
+from ganrecipe.studio import verify
+from tests import standins
+from tests.reference import difference
+from tests.test_artbreeder import KEY, genome
+
+
+@pytest.fixture
+def elaborate(write, here):
+    standins.make_deep(here / "my models" / "m", 128, 8)
+    write(f"art/genomes/{KEY}.json", json.dumps(genome()))
+    Image.radial_gradient("L").save("art/m.png")
+    write("art/_base.yaml", f"insist: true\nmodel: {here}/my models/m  # was {here}/old\n")
+    text = f"""\
+# Été 山
+extends: _base.yaml
+vars: {{amount: 1e-5}}
+grid: [[{KEY}, alp]]
+hacks:
+  1: [pack, {{noise: "${{{{ amount }}}}"}}, {{invert: {{mask: "{here}/art/m.png"}}}}]
+"""
+    return write("art/r.yaml", text)
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "tif"])
+def test_a_picture_carries_a_recipe_that_draws_it(cli, write, here, elaborate, suffix):
+    picture, choices = f"sent/p.{suffix}", {"set": ["seed=3"], "region": (9, 8, 200, 100)}
+    ganrecipe.save(elaborate, picture, **choices)
+    assert str(here.parent) not in read_record(here / picture).model_dump_json()
+    assert "# Été 山" in cli("extract", picture, "--source")[1]
+    status, text, missing = cli("extract", picture)
+    assert (status, "mask m.png is missing" in missing, "model m (SHA" in missing) == (
+        0,
+        True,
+        True,
+    )
+    shutil.copy("art/m.png", "sent")
+    shutil.copytree("my models/m", "sent/m")
+    assert cli("extract", picture)[2] == ""
+    expected = ganrecipe.render(elaborate, **choices)
+    assert ganrecipe.render(write("sent/again.yaml", text)) == expected
+    assert cli("render", picture)[0] == 0
+    assert np.array_equal(Image.open("out/p-again.png"), expected)
+
+
+def test_differences_are_named(cli, here, elaborate):
+    ganrecipe.save(elaborate, "p.png")
+    Image.linear_gradient("L").save("m.png")
+    standins.make_deep(here / "m", 128, 8, seed=1)
+    message = cli("render", "p.png")[2]
+    assert "mask m.png differs" in message
+    assert "weights differ" in message
+
+
+@pytest.fixture
+def recipes(write, deep):
+    base = {"model": str(deep()[0]), "grid": [["alp"]], "hacks": {4: [{"noise": 0.25}]}}
+    write("art/_base.yaml", base)
+    return [
+        write(f"art/{n}.yaml", {"extends": "_base.yaml", "seed": s}) for s, n in enumerate("ac")
+    ]
+
+
+def test_metadata_can_be_left_out(cli, recipes, here):
+    assert cli("render", recipes[0], "--no-metadata")[0] == 0
+    assert b"ganrecipe" not in (here / "out" / "a.png").read_bytes()
+    assert "carries no recipe" in cli("extract", "out/a.png")[2]
+
+
+def test_a_folder_carries_on_past_a_bad_recipe_and_skips_what_is_current(cli, recipes, write, here):
+    write("art/b.yaml", "grid: [[nothing at all]]")
+    assert cli("render", "art")[0] == 2
+    assert sorted(path.name for path in (here / "out").iterdir()) == ["a.png", "c.png"]
+    assert cli("render", *recipes)[2].count("up to date") == 2
+    (here / "out" / "c.png").write_bytes(b"")
+    assert cli("render", *recipes)[2].count("up to date") == 1
+    assert "up to date" not in cli("render", *recipes, "--set", "truncation=0.4")[2]
+
+
+def test_two_recipes_never_write_one_file(cli, recipes, write):
+    other = write("more/a.yaml", {"extends": "../art/_base.yaml", "seed": 9})
+    for arguments in ([recipes[0], other], [other]):
+        status, _, message = cli("render", *arguments)
+        assert (status, "would replace" in message) == (2, True)
+        assert np.array_equal(Image.open("out/a.png"), ganrecipe.render(recipes[0]))
+
+
+def test_a_recipes_own_files_are_never_overwritten(cli, here, elaborate):
+    before = (here / "art" / "m.png").read_bytes()
+    for command in ("render", "sweep"):
+        assert "own files" in cli(command, elaborate, "-o", "art/m.png")[2]
+    assert (here / "art" / "m.png").read_bytes() == before
+
+
+def test_a_proof_never_replaces_the_whole(cli, recipes, here):
+    assert cli("render", recipes[0], "--region", "1,2,30,40")[0] == 0
+    assert [path.name for path in (here / "out").iterdir()] == ["a-1-2-30x40.png"]
+
+
+def test_verify_says_what_changed(cli, recipes, here, monkeypatch):
+    def verdict(*more):
+        status, _, message = cli("verify", recipes[0], *more)
+        return status, message.split(": ")[1].split(" (")[0].strip()
+
+    assert cli("verify", "art")[0] == 1
+    assert (verdict("--update"), verdict()) == ((0, "recorded"), (0, "ok"))
+    assert verdict("--update") == (0, "unchanged")
+    assert verdict("--set", "grid.0.0=970") == (0, "ok, though the recipe changed")
+    assert verdict("--set", "hacks.4.noise=0.255") == (1, "the recipe changed")
+    with Image.open("out/verify/a.png") as three, Image.open("art/golden/a.png") as one:
+        assert three.width == 3 * one.width
+        assert difference(three.crop((0, 0, *one.size)), one) == 0
+    standins.make_deep(here / "m", 128, 8, seed=1)
+    assert verdict("--model", "m") == (1, "the weights changed")
+    monkeypatch.setattr("ganrecipe.hacks.mixing.spread", lambda z: z.std(1, keepdim=True) * 1.05)
+    assert verdict() == (1, "the renderer")
+
+
+def test_a_mural_is_verified_by_crops(cli, write, monkeypatch):
+    real, areas = verify.Edition._draw, []
+    monkeypatch.setattr(verify.Edition, "_draw", lambda *a: areas.append(a[2][2:]) or real(*a))
+    write("r.yaml", "model: pocket\ngrid: [[alp]]\noutput: {size: 20000}")
+    assert cli("verify", "r.yaml", "--update")[0] == cli("verify", "r.yaml")[0] == 0
+    assert areas == [(128, 128)] * 6
+
+
+def test_the_tolerance_passes_other_kernels(cli, write):
+    write("r.yaml", "model: pocket\ngrid: [[alp, viaduct]]\nhacks: {1: [pack], 4: [noise: 0.2]}")
+    assert cli("verify", "r.yaml", "--update")[0] == 0
+    older = {
+        "ATEN_CPU_CAPABILITY": "default",
+        "ONEDNN_MAX_CPU_ISA": "SSE41",
+        "OMP_NUM_THREADS": "1",
+    }
+    command = [sys.executable, "-m", "ganrecipe", "verify", "r.yaml"]
+    assert subprocess.run(command, env=os.environ | older, check=False).returncode == 0
