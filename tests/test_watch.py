@@ -222,7 +222,7 @@ def test_a_deleted_recipe_is_reported_and_awaited(watch, monkeypatch):
 
 
 def test_changes_from_outside_apply(watch):
-    assert watch(changes=("seed=77",)).latest.facts["cells"][0]["seed"] == "seed 77"
+    assert watch(changes=("seed=77",)).latest.facts["cells"][0]["seed"] == "77"
 
 
 def test_frames_belong_to_one_version_and_are_remembered(watch, computed):
@@ -316,7 +316,8 @@ def test_the_server_answers_only_its_own_page(served):
     assert preview.board.view.frame == 3
 
 
-def test_mistakes_in_the_command_are_explained(cli):
+def test_mistakes_in_the_command_are_explained(cli, monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "PASSIVE")  # or the command would set it for good
     assert cli("watch", "art.yaml", "--no-open")[0] == 2
     save(RECIPE)
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -324,6 +325,8 @@ def test_mistakes_in_the_command_are_explained(cli):
     assert status == 2 and "Give another --port" in message
     status, _, message = cli("watch", "art.yaml", "--no-open", "--device", "abacus")
     assert status == 2 and "no device 'abacus'" in message
+    status, _, message = cli("watch", "art.yaml", "--no-open", "--set", "seed")
+    assert status == 2 and "sets nothing" in message
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")

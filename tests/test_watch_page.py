@@ -109,7 +109,7 @@ def page(browser, here, deep):
 
 
 def test_it_describes_the_picture_and_pans_and_zooms(page):
-    page.says("#cells", "alpseed 0valleyseed ")
+    page.says("#cells", "alp0valley")
     page.says("#chain", "1pack16×8")
     canvas = page.find("#latest canvas")
     fitted = canvas.rect

@@ -1,15 +1,17 @@
 """`ganrecipe watch`."""
 
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from ganrecipe.api import tell
 from ganrecipe.cli.shared import recipe_options
 from ganrecipe.engine.drawing import Options
 from ganrecipe.maps.backend import Backend
+from ganrecipe.output.progress import tell
+from ganrecipe.recipe.overrides import read_overrides
 
 
 @click.command()
@@ -24,11 +26,11 @@ from ganrecipe.maps.backend import Backend
 def watch(
     recipe: Path,
     model: str | None,
+    changes: tuple[str, ...],
     device: str | None,
     draft: bool,
     port: int,
     no_open: bool,
-    changes: tuple[str, ...] = (),
 ) -> None:
     """Show a recipe in a browser, redrawn at every save.
 
@@ -45,12 +47,25 @@ def watch(
     from ganrecipe.watch.server import serving
     from ganrecipe.watch.subject import Subject
 
+    _share_the_cores()
+    # No save could put these right, so they are refused here and not on the page.
+    read_overrides(changes)
+    if device:
+        Backend.choose(device)
     board = Board(recipe.name)
     with suppress(KeyboardInterrupt), serving(board, port) as address:
-        if device:
-            Backend.choose(device)  # no save could put a wrong one right
         tell(f"Watching {recipe} at {address}\nPress Ctrl-C to stop.")
         if not no_open:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        subject = Subject(recipe, model, tuple(changes))
+        subject = Subject(recipe, model, changes)
         Renderer(subject, Options(device=device, draft=draft), board).run()
+
+
+def _share_the_cores() -> None:
+    """Have torch's threads sleep when they wait, which they read as torch is imported.
+
+    They would spin, and then a browser that is busy on one core makes a render many times slower.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # first a short spin, on Linux

@@ -47,7 +47,7 @@ def about_failure(error: Exception) -> list[Json]:
 
 def _seed(cell: Cell) -> str:
     """As text, because JavaScript rounds large numbers."""
-    return f"seed {cell.seed}" if cell.latent is None else "own latent"
+    return str(cell.seed) if cell.latent is None else "own latent"
 
 
 def _chain(plan: Plan) -> list[Json]:

@@ -32,9 +32,9 @@ class Renderer:
         self._shelf = Shelf(_SHELF)
         self._stamps = Stamps([subject.recipe])
         self._view = board.view
-        self._is_saved = True  # since the last finished picture
+        self._is_saved = True  # whether a file has changed since the last finished picture
         self._done = 0.0  # pixels of the picture in hand
-        self._looked = self._reported = 0.0  # when, on the monotonic clock
+        self._looked = self._reported = 0.0  # when the files were last polled, and the page told
 
     def run(self) -> None:
         """Until it is interrupted, or `stopping` is set."""
@@ -72,11 +72,11 @@ class Renderer:
         while not reading.paths <= self._stamps.seen.keys():
             self._stamps.add(reading.paths)
             reading = self.subject.read(self._view.frame)
-        if isinstance(reading.outcome, Plan):
+        if isinstance(reading.outcome, Plan):  # a failure may not have reached all its files
             self._stamps.keep(reading.paths)
-        if reading.frames not in (None, self.board.frames):
+        if reading.frames and reading.frames != self.board.frames:
             with self.board.changing():
-                self.board.frames = reading.frames or 1
+                self.board.frames = reading.frames
         return reading
 
     def _fail(self, error: Exception) -> None:
@@ -86,15 +86,10 @@ class Renderer:
     def _draw(self, plan: Plan, frame: int) -> None:
         board, patches = self.board, proofs.patches(plan, self._view.spots)
         picture = Picture(plan, patches, self._version(plan), frame)
-        self._done = 0
         with board.changing():
             board.drawing, board.progress, board.problems = picture, 0, []
         _stock(self._shelf, plan)
-        for patch in patches:
-            if tiles := board.history.tiles(patch):
-                picture.tiles += tiles
-                picture.finished[patch] = tiles
-                self._done += patch.area
+        self._recall(picture)
         for patch in patches:
             if patch not in picture.finished:
                 picture.finished[patch] = self._draw_patch(plan, patch, picture)
@@ -102,6 +97,14 @@ class Renderer:
         with board.changing():
             board.history.add(picture)
             board.drawing = None
+
+    def _recall(self, picture: Picture) -> None:
+        """Fill in the patches that an earlier picture has."""
+        for patch in picture.patches:
+            if tiles := self.board.history.tiles(patch):
+                picture.tiles += tiles
+                picture.finished[patch] = tiles
+        self._done = sum(patch.area for patch in picture.finished)
 
     def _version(self, plan: Plan) -> int:
         """The next number after a save that changed the text or the picture, else the same."""
@@ -139,7 +142,7 @@ class Renderer:
 
 
 def _stock(shelf: Shelf, plan: Plan) -> None:
-    """Have the shelf keep as many steps as fit, from the first: those are small, and spare most."""
+    """Have the shelf keep as many steps as fit. The early ones are the smallest, and go first."""
     stages, room = [], shelf.capacity * 3 // 4
     for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
         elements = stage.shape.box.area * stage.shape.channels

@@ -46,7 +46,8 @@ function show() {
 
 function status() {
   const last = state.versions.at(-1);
-  if (state.problems.length) return last ? `Not drawn. This is still version ${last.version}.` : "Not drawn.";
+  if (state.problems.length && last) return `Not drawn. This is still version ${last.version}.`;
+  if (state.problems.length) return "Not drawn.";
   if (state.drawing) return "Drawing…";
   return last ? `Drawn in ${last.seconds.toFixed(1)} s` : "Loading…";
 }

@@ -14,7 +14,8 @@ export function showMap({ size, proofs }) {
   map.style.aspectRatio = size.join("/");
   map.style.maxWidth = `${(TALLEST * size[0]) / size[1]}px`;
   strides = size.map((side, axis) => proofs[0].region[axis + 2] / side);
-  spots = proofs.map(({ region }) => size.map((side, axis) => region[axis] / side + strides[axis] / 2));
+  const centre = ({ region }) => size.map((side, axis) => region[axis] / side + strides[axis] / 2);
+  spots = proofs.map(centre);
   if (!map.children.length) map.append(...proofs.map((_, index) => marker(index)));
   place();
 }
