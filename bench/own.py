@@ -65,10 +65,10 @@ def options():
 def shapes():
     timing.report("16 cells", timing.race({"4×4": drawing(4), "16×1": drawing(1, 16)}, rounds=1))
     for size in (128, 256):
-        model = load_deep(standins.deep(size))
+        net = Deep(load_deep(standins.deep(size)))
         rivals = {
             "ganrecipe": drawing(2, size=size, then=ONE_CONDITION),
-            "the package's modules": lambda seed, net=Deep(model): reference.draw(
+            "the package's modules": lambda seed, net=net: reference.draw(
                 net, recipe(2, seed=seed, then=ONE_CONDITION)
             ),
         }
@@ -81,6 +81,8 @@ def hacks():
     chains = {
         name: [{name: examples[0]}] for name, examples in EXAMPLES.items() if "pack" not in name
     }
+    chains |= {name: [{name: 0.02}] for name in ("erode", "dilate")}
+    chains["dilate, by 0.1"] = [{"dilate": 0.1}]
     chains["noise, masked"] = [{"noise": {"amount": 1, "mask": {"noise": 0.3}, "channels": 0.5}}]
     chains["condition, masked"] = [{"condition": {"cell": 1, "mask": {"noise": 0.3}}}]
     print("\nEach hack on 2×1 cells, against none: at layer 4, 12 and 14")
@@ -118,10 +120,10 @@ def families():
     for name in ("BigGAN-512", "StyleGAN2-1024"):
         path, net = standins.other_family(name)
 
-        def cells(seed, has_classes=name.startswith("Big")):
+        def cells(seed, name=name):
             values = recipe(2, seed=seed)
             bare = [[{"seed": cell["seed"]} for cell in row] for row in values["grid"]]
-            return values if has_classes else values | {"grid": bare}
+            return values if name == "BigGAN-512" else values | {"grid": bare}
 
         rivals = {
             "ganrecipe": lambda seed, path=path, cells=cells: ganrecipe.render(cells(seed), path),

@@ -1,3 +1,35 @@
-from ganrecipe.cli import main
+"""The process that the `ganrecipe` command runs in. A library could not do this to its host."""
 
-main()
+import atexit
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    # torch's threads spin while they wait, and on a busy machine starve the ones they wait for.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("GOMP_SPINCOUNT", "30000")
+    gc.set_threshold(200_000)  # the imports make about as many objects, none of them garbage
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows may not be able to spell ×
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    status = _run()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(status)  # taking torch apart would take as long as drawing a cell
+
+
+def _run() -> int:
+    from ganrecipe.cli import commands
+    from ganrecipe.cli.shared import reporting
+
+    with reporting() as outcome:
+        try:
+            commands(prog_name="ganrecipe")
+        except SystemExit as ending:
+            outcome.status = int(ending.code or 0)
+    return outcome.status
+
+
+if __name__ == "__main__":
+    main()

@@ -120,6 +120,7 @@ def test_output_size(deep, output, grow, cover, corner):
 def test_a_draft_is_close(deep):
     folder, model = deep(128, 32)
     recipe = {"grid": PAIR, "hacks": {1: [{"pack_mixed": {}}, {"noise": {"amount": 0.2}}]}}
+    assert ganrecipe.render(recipe, folder, draft=True, set=["output.size=99"]).size == (99, 99)
     draft = np.asarray(ganrecipe.render(recipe, folder, draft=True), float)
     exact = reference.pixels(reference.draw(Deep(model), recipe))
     assert np.abs(draft - exact).mean() < 8

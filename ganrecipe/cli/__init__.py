@@ -1,12 +1,8 @@
 """The `ganrecipe` command."""
 
-import gc
-import sys
-
 import click
 
 from ganrecipe.cli import editions, inspect, lookup, render, start, watch
-from ganrecipe.cli.shared import reporting
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -36,14 +32,3 @@ for command in (
     lookup.models,
 ):
     commands.add_command(command)
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows may not be able to spell ×
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    try:
-        with reporting() as outcome:
-            commands(prog_name="ganrecipe")
-        sys.exit(outcome.status)
-    finally:
-        gc.freeze()  # or Python would spend a fifth of a second taking torch apart

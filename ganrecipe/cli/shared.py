@@ -80,6 +80,11 @@ def device_option(command: Command) -> Command:
     return click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps.")(command)
 
 
+def draft_option(command: Command) -> Command:
+    explanation = "Faster and rougher, if the hardware allows."
+    return click.option("--draft", is_flag=True, help=explanation)(command)
+
+
 def recipe_options(command: Command) -> Command:
     """What to draw."""
     return _together(
@@ -96,7 +101,7 @@ def drawing_options(command: Command) -> Command:
         click.option("--region", metavar="X,Y,W,H", callback=_region, help="Only these pixels."),
         click.option("--memory", metavar="1GB", callback=_memory, help="The most memory to use."),
         device_option,
-        click.option("--draft", is_flag=True, help="Faster and rougher, if the hardware allows."),
+        draft_option,
     )(command)
 
 

@@ -29,6 +29,8 @@ class Shelf:
     def want(self, stages: Iterable[Stage]) -> None:
         """From now on, keep the outputs of these stages and no others, where they fit."""
         self._wanted = {stage.key for stage in stages if self._fits(stage)}
+        for key in self._wanted & self._kept.keys():
+            self._kept.move_to_end(key)
 
     def want_shared(self, pictures: Iterable[Stage]) -> None:
         """Keep the last stages that each of these pictures has in common with those before it."""

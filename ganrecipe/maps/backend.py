@@ -23,7 +23,8 @@ class Backend(NamedTuple):
         if name not in present:
             raise UsageError(f"There is no device '{name}' here. Use one of: {', '.join(present)}.")
         chosen = torch.device(name)
-        return Backend(chosen, _draft_type(chosen) if draft else torch.float32, _tile(chosen))
+        dtype = _draft_type(chosen) if draft else torch.float32
+        return Backend(chosen, dtype, _tile_bytes(chosen) // dtype.itemsize)
 
     @property
     def is_cpu(self) -> bool:
@@ -34,9 +35,9 @@ class Backend(NamedTuple):
         """Bytes in the GPU; None for the processor."""
         return None if self.is_cpu else _gpu_memory(self.device)
 
-    def tensor(self, values: Tensor | NDArray[Any]) -> Tensor:
+    def tensor(self, values: Tensor | NDArray[Any], dtype: "torch.dtype | None" = None) -> Tensor:
         # The type changes first, because Apple's GPU has no float64.
-        return torch.as_tensor(values).to(self.dtype).to(self.device)
+        return torch.as_tensor(values).to(dtype or self.dtype).to(self.device)
 
     def indices(self, values: NDArray[Any]) -> Tensor:
         return torch.as_tensor(values, device=self.device)
@@ -60,11 +61,11 @@ def _devices() -> list[str]:
     return [*(["cuda", *cuda] if cuda else []), *apple, "cpu"]
 
 
-def _tile(device: "torch.device") -> int:
+def _tile_bytes(device: "torch.device") -> int:
     """A processor's tiles must fit in its cache. A GPU's must be large, to keep it busy."""
     if device.type == "cpu":
-        return 1 << 21
-    return min(1 << 26, _gpu_memory(device) // 256)
+        return 1 << 23
+    return min(1 << 28, _gpu_memory(device) // 64)
 
 
 def _gpu_memory(device: "torch.device") -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.maps import pool
 from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Shape
+from ganrecipe.maps.geometry import Box, Floats, Shape, Span
 from ganrecipe.maps.node import Node
 from ganrecipe.maps.regions import Points, Regions
 
@@ -31,12 +31,23 @@ class Blend(NamedTuple):
     cells: tuple[Cell, ...]
     shares: Tensor
     box: Box
+    steady: Span  # rows that are all alike, which are much cheaper to scale
 
     def scale(
         self, tile: Tensor, gains: Sequence[Tensor], biases: Sequence[Tensor], box: Box, out: Tensor
     ) -> Tensor:
         """Put tile · gain + bias in `out`, given each cell's gain and bias per channel."""
-        return torch.addcmul(self.spread(biases, box), tile, self.spread(gains, box), out=out)
+        if len(gains) == 1:
+            return torch.addcmul(biases[0], tile, gains[0], out=out)
+        steady = self.steady.overlap(box.y)
+        around = Span(box.y.start, steady.start), steady, Span(steady.stop, box.y.stop)
+        for rows in around if steady.length else [box.y]:
+            if rows.length:
+                part = box._replace(y=Span(rows.start, rows.start + 1) if rows is steady else rows)
+                gain, bias = self.spread(gains, part), self.spread(biases, part)
+                index = slice(None), rows.within(box.y)
+                torch.addcmul(bias, tile[index], gain, out=out[index])
+        return out
 
     def spread(self, vectors: Sequence[Tensor], box: Box) -> Tensor:
         """Each cell's vector blended over `box`, in a shape that broadcasts to that tile."""
@@ -55,4 +66,16 @@ class Conditions(Node):
     def over(self, box: Box, shape: Shape, backend: Backend) -> Blend:
         shares = self.regions.shares(Points.of(box, shape))
         stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
-        return Blend(tuple(self.cells[cell] for cell in shares), backend.tensor(stacked), box)
+        cells = tuple(self.cells[cell] for cell in shares)
+        return Blend(cells, backend.tensor(stacked), box, _steady(stacked).shifted(box.y.start))
+
+
+def _steady(shares: Floats) -> Span:
+    """The longest run of equal rows, if the shares vary both ways and it is worth having."""
+    if min(shares.shape[1:3]) < 16:
+        return Span(0, 0)
+    changes = np.flatnonzero((shares[:, 1:] != shares[:, :-1]).any(axis=(0, 2, 3))) + 1
+    cuts = np.concatenate([[0], changes, shares.shape[1:2]])
+    longest = np.diff(cuts).argmax()
+    run = Span(int(cuts[longest]), int(cuts[longest + 1]))
+    return run if run.length >= 8 else Span(0, 0)

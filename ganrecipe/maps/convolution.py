@@ -30,12 +30,19 @@ class _Packed:
     and between some layouts that takes a hundred times as long as the convolution.
     """
 
-    def __init__(self, weight: Tensor, pack: Callable[[Tensor, list[int]], Tensor]) -> None:
+    def __init__(
+        self, weight: Tensor, pack: Callable[[Tensor, list[int]], Tensor], may_wait: bool
+    ) -> None:
+        """Packing may wait for a second use: a render of one cell has none, and so copies less."""
         self.latest, self.pack = weight, pack
         self.layouts: dict[tuple[int, ...], bytes] = {}  # by shape; many shapes share one
         self.copies: dict[bytes | None, Tensor] = {}
+        self.waits = may_wait
 
     def suiting(self, image: Tensor) -> Tensor:
+        if self.waits:
+            self.waits = False
+            return self.latest
         if self.layouts.get(image.shape) not in self.copies:
             if len(self.copies) * self.latest.numel() > _SPARE_WEIGHTS:
                 self.copies.clear()
@@ -54,7 +61,9 @@ class Conv:
         self.weight: Tensor | _Packed = weight.contiguous()
         if uses_onednn(weight):
             pack = torch.ops.mkldnn._reorder_convolution_weight
-            self.weight = _Packed(self.weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s))
+            self.weight = _Packed(
+                self.weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s), may_wait=True
+            )
 
     def __call__(self, tile: Tensor) -> Tensor:
         image = channels_first(pool.dense(tile))
@@ -90,8 +99,9 @@ class TransposedConv:
         if uses_onednn(weight):  # which takes [in, out], and gives [out, in] back
             pack, edge = torch.ops.mkldnn._reorder_convolution_transpose_weight, self.trim
             self.weight = _Packed(
-                weight.transpose(0, 1),
+                self.weight.transpose(0, 1),
                 lambda w, s: pack(w.transpose(0, 1).contiguous(), edge, _NONE, _TWO, _ONE, 1, s),
+                may_wait=False,
             )
 
     def __call__(self, tile: Tensor) -> Tensor:
@@ -115,9 +125,9 @@ class DoublingConv:
             self.conv = Conv(weight, bias)
             return
         # A position becomes two, so it meets each pair of neighbouring taps together.
-        taps = F.pad(weight.flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
-        taps = taps[:, :, 1:] + taps[:, :, :-1]
-        self.conv = TransposedConv(taps[..., 1:] + taps[..., :-1], bias, trim=2)
+        pairs = weight.new_tensor([[0, 0, 1], [0, 1, 1], [1, 1, 0], [1, 0, 0]])
+        taps = weight.flatten(2) @ torch.kron(pairs, pairs).T
+        self.conv = TransposedConv(taps.unflatten(2, (4, 4)).transpose(0, 1), bias, trim=2)
 
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """As `Conv.between`, but `have` is at half the resolution of `want`."""

@@ -112,5 +112,5 @@ class Filtered(Stage):
 def weighted_rows(matrix: Tensor, rows: Ints, weights: Floats, backend: Backend) -> Tensor:
     """The sum over t of weights[..., t] · matrix[rows[..., t]], in one pass: [sums, columns]."""
     indices = backend.indices(rows)
-    amounts = backend.tensor(weights).expand_as(indices).flatten(0, -2)
+    amounts = backend.tensor(weights, matrix.dtype).expand_as(indices).flatten(0, -2)
     return F.embedding_bag(indices.flatten(0, -2), matrix, mode="sum", per_sample_weights=amounts)

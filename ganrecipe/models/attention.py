@@ -106,6 +106,9 @@ class Attention(Stage):
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         features, keys = tiles
         weights, name = self.keys.weights, self.keys.name
+        output = weights.part(_load_output, f"{name}.output", backend)
+        if output is None:
+            return features
         queries = weights.part(load_conv, f"{name}.query", backend)(features)
         rows, columns = self._panes(box)
         have = _keys_box(box, rows, columns)
@@ -115,7 +118,7 @@ class Attention(Stage):
             seen = keys[cell, row.keys.within(have.y), column.keys.within(have.x)]
             say = backend.tensor(np.outer(row.weights, column.weights)[..., None])
             total[asking].addcmul_(_look_up(queries[asking], seen, backend), say)
-        return weights.part(load_conv, f"{name}.output", backend).add_to(features, total)
+        return output.add_to(features, total)
 
     def _spacing(self, axis: Axis) -> tuple[int, float, int]:
         """The windows' width and stride in keys, and their number. They overlap by a quarter."""
@@ -150,6 +153,12 @@ class Attention(Stage):
             if queries.length:
                 panes.append(Pane(window, queries, (say / total)[queries.within(span)]))
         return panes
+
+
+def _load_output(weights: Weights, prefix: str, backend: Backend) -> Conv | None:
+    """None in a model whose attention is turned off, as pocket's is."""
+    weight = weights.read(prefix, backend)["weight"]
+    return Conv(weight) if weight.any() else None
 
 
 def _keys_box(box: Box, rows: list[Pane], columns: list[Pane]) -> Box:

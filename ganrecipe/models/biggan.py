@@ -207,6 +207,8 @@ class Colours(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         taps = reframed(tiles[0], self.shape.clip(box.grown(1)), box.grown(1))
+        if taps.dtype != torch.float32:  # even a draft's pixels need more than eight bits
+            taps = pool.empty(taps.shape, like=taps.new_empty(0, dtype=torch.float32)).copy_(taps)
         rows = taps[:, :-2, :, :9] + taps[:, 1:-1, :, 9:18] + taps[:, 2:, :, 18:27]
         total = rows[:, :, :-2, :3] + rows[:, :, 1:-1, 3:6] + rows[:, :, 2:, 6:]
         total += self.taps.weights.part(_load_bias, "head.colours", backend)

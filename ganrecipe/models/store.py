@@ -145,12 +145,16 @@ class StoredWeights(Weights):
         }
         try:
             with safe_open(self.file.path, "pt") as file:
-                tensors = {name: file.get_tensor(name).clone() for name in sums}
+                tensors = {name: file.get_tensor(name) for name in sums}
         except (OSError, SafetensorError):
             return None
         if any(_checksum(tensor) != sums[name] for name, tensor in tensors.items()):
             return None
-        return {name.removeprefix(prefix): tensor for name, tensor in tensors.items()}
+        # Weights stay mapped from the file until they are packed. A bias would keep them mapped.
+        return {
+            name.removeprefix(prefix): tensor.clone() if tensor.ndim == 1 else tensor
+            for name, tensor in tensors.items()
+        }
 
     def part(
         self, build: Callable[[Weights, str, Backend], Part], prefix: str, backend: Backend
