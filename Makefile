@@ -4,42 +4,50 @@ BIN := .venv/Scripts
 else
 BIN := .venv/bin
 endif
+INSTALL := $(BIN)/python -m pip install -c constraints.txt -e
 
-# These reach the shell through the environment, where no character in them is special.
+# These reach the shell through the environment, where no character in them is a command.
 override RECIPE := $(value RECIPE)
 override MODEL := $(value MODEL)
 override OUT := $(value OUT)
 export RECIPE MODEL OUT
 
-.PHONY: render test schema goldens pocket bench
+.PHONY: render test extras schema goldens gallery pocket bench
 
+# RECIPE is a file or a folder, whose name may have spaces, or else several of them.
 render: .venv/.base
-	@$(BIN)/ganrecipe render $${MODEL:+--model="$$MODEL"} $${OUT:+--output="$$OUT"} \
-		-- "$${RECIPE:?name one, as in RECIPE=recipes/hello.yaml}"
+	@: "$${RECIPE:?name one, as in RECIPE=recipes/hello.yaml}"; \
+	if [ -e "$$RECIPE" ]; then set -- "$$RECIPE"; else set -- $$RECIPE; fi; \
+	$(BIN)/ganrecipe render $${MODEL:+"--model=$$MODEL"} $${OUT:+"--output=$$OUT"} -- "$$@"
 
 test: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+extras: .venv/.cluster
 
 schema: .venv/.base
 	$(BIN)/ganrecipe schema -o schemas/recipe.schema.json
 
-goldens: .venv/.test
-	$(BIN)/python -m tests.test_goldens
+goldens: .venv/.base
+	$(BIN)/ganrecipe verify recipes --model pocket --update
+
+gallery: .venv/.base
+	$(BIN)/python -m docs.generate
 
 pocket: .venv/.base
 	$(BIN)/python -m training
 
 bench: .venv/.bench
-	$(BIN)/python -m bench $(ARGS)
+	$(BIN)/python -m bench $(PARTS)
 
 .venv/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -c constraints.txt -e .
+	$(INSTALL) '.[video]'
 	@touch $@
 
-.venv/.test .venv/.bench: .venv/.%: .venv/.base
-	$(BIN)/python -m pip install -c constraints.txt -e '.[$*]'
+.venv/.test .venv/.bench .venv/.cluster: .venv/.%: .venv/.base
+	$(INSTALL) '.[$*]'
 	@touch $@

@@ -1,13 +1,12 @@
 """`ganrecipe watch`."""
 
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from ganrecipe.cli.shared import recipe_options
+from ganrecipe.cli.shared import device_option, draft_option, recipe_options
 from ganrecipe.engine.drawing import Options
 from ganrecipe.maps.backend import Backend
 from ganrecipe.output.progress import tell
@@ -17,8 +16,8 @@ from ganrecipe.recipe.overrides import read_overrides
 @click.command()
 @click.argument("recipe", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @recipe_options
-@click.option("--device", metavar="D", help="cpu, cuda, cuda:1 or mps; by default the best.")
-@click.option("--draft", is_flag=True, help="Faster and rougher, if the hardware allows.")
+@device_option
+@draft_option
 @click.option(
     "--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="By default, a free one."
 )
@@ -47,7 +46,6 @@ def watch(
     from ganrecipe.watch.server import serving
     from ganrecipe.watch.subject import Subject
 
-    _share_the_cores()
     # No save could put these right, so they are refused here and not on the page.
     read_overrides(changes)
     if device:
@@ -59,13 +57,3 @@ def watch(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         subject = Subject(recipe, model, changes)
         Renderer(subject, Options(device=device, draft=draft), board).run()
-
-
-def _share_the_cores() -> None:
-    """Have torch's threads sleep when they wait, which they read as torch is imported.
-
-    They would spin, and then a browser that is busy on one core makes a render many times slower.
-    """
-    if "OMP_WAIT_POLICY" not in os.environ:
-        os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")  # first a short spin, on Linux

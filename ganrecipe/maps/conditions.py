@@ -29,7 +29,7 @@ class Blend(NamedTuple):
     """
 
     cells: tuple[Cell, ...]
-    shares: Tensor
+    shares: "Tensor | None"  # None for a single cell
     box: Box
     steady: Span  # rows that are all alike, which are much cheaper to scale
 
@@ -51,7 +51,7 @@ class Blend(NamedTuple):
 
     def spread(self, vectors: Sequence[Tensor], box: Box) -> Tensor:
         """Each cell's vector blended over `box`, in a shape that broadcasts to that tile."""
-        if len(vectors) == 1:
+        if self.shares is None or len(vectors) == 1:
             return vectors[0]
         index = zip(box.within(self.box), self.shares.shape, strict=False)
         shares = self.shares[tuple(part if size > 1 else slice(None) for part, size in index)]
@@ -65,8 +65,10 @@ class Conditions(Node):
 
     def over(self, box: Box, shape: Shape, backend: Backend) -> Blend:
         shares = self.regions.shares(Points.of(box, shape))
-        stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
         cells = tuple(self.cells[cell] for cell in shares)
+        if len(cells) == 1:
+            return Blend(cells, None, box, box.y)
+        stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
         return Blend(cells, backend.tensor(stacked), box, _steady(stacked).shifted(box.y.start))
 
 

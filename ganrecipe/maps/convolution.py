@@ -82,9 +82,12 @@ class Conv:
         settings = _NONE, _ONE, _ONE, self.groups, "add", 1.0, None, (), None
         return channels_last(add(total, image, self.weight.suiting(image), self.bias, *settings))
 
+    def reads(self, want: Box) -> Box:
+        return want.grown(self.reach)
+
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """The output for `want`. What `have` lacks lies off the canvas, and counts as zero."""
-        return self(reframed(tile, have, want.grown(self.reach)))
+        return self(reframed(tile, have, self.reads(want)))
 
 
 class TransposedConv:
@@ -129,9 +132,12 @@ class DoublingConv:
         taps = weight.flatten(2) @ torch.kron(pairs, pairs).T
         self.conv = TransposedConv(taps.unflatten(2, (4, 4)).transpose(0, 1), bias, trim=2)
 
+    def reads(self, want: Box) -> Box:
+        return want.grown(1).halved()
+
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """As `Conv.between`, but `have` is at half the resolution of `want`."""
-        coarse = want.grown(1).halved()
+        coarse = self.reads(want)
         tile = reframed(tile, have, coarse)
         if isinstance(self.conv, Conv):
             return self.conv(doubled(tile, coarse, want.grown(1)))

@@ -71,21 +71,23 @@ def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
     """The tile of `want`, cut from the tile of `have`, with zeros where that does not reach."""
     if have == want:
         return tile
-    top, bottom = have.y.start - want.y.start, want.y.stop - have.y.stop
-    left, right = have.x.start - want.x.start, want.x.stop - have.x.stop
-    if max(top, bottom, left, right) <= 0:
-        return tile[want.within(have)]
-    out, common = pool.empty((*want.size, tile.shape[-1]), like=tile), have.overlap(want)
-    _, rows, columns = inside = common.within(want)
-    out[inside] = tile[common.within(have)]
-    for strip, thickness in (
-        (out[:, : rows.start], top),
-        (out[:, rows.stop :], bottom),
-        (out[:, :, : columns.start], left),
-        (out[:, :, columns.stop :], right),
-    ):
-        if thickness > 0:
-            strip.zero_()
+    common = have.overlap(want)
+    inner = tile if common == have else tile[common.within(have)]
+    if common == want:
+        return inner
+    out = bordered(common, want, like=tile)
+    out[common.within(want)] = inner
+    return out
+
+
+def bordered(inner: Box, outer: Box, like: Tensor) -> Tensor:
+    """A tile of `outer` that is zero around `inner`, and uninitialised within it."""
+    out = pool.empty((*outer.size, like.shape[-1]), like)
+    for dim in (1, 2):
+        part, length = inner[dim].within(outer[dim]), outer[dim].length
+        for start, stop in (0, part.start), (part.stop, length):
+            if start < stop:
+                out.narrow(dim, start, stop - start).zero_()
     return out
 
 

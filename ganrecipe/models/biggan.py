@@ -8,7 +8,7 @@ from ganrecipe.maps.backend import Backend
 from ganrecipe.maps.conditions import Blend, Cell, Conditions
 from ganrecipe.maps.convolution import Conv, DoublingConv, doubled
 from ganrecipe.maps.geometry import Axis, Box, Shape
-from ganrecipe.maps.stage import Need, Stage, reframed
+from ganrecipe.maps.stage import Need, Stage, bordered, reframed
 from ganrecipe.models.family import CELLS_KEPT, Tensors, Weights
 from ganrecipe.models.latents import truncated_latent
 
@@ -59,25 +59,43 @@ class Norm:
         self.tensors, self.backend = weights.read(prefix), backend
         self.encoder = weights.part(Encoder, "encoder", backend)
         self.terms = lru_cache(CELLS_KEPT)(self._terms)
+        self.statistics = lru_cache(4)(self._statistics)
 
-    def __call__(self, tile: Tensor, blend: Blend, box: Box, keep: bool = False) -> Tensor:
-        """Overwrites `tile` unless told to keep it."""
+    def __call__(self, tile: Tensor, blend: Blend, box: Box, frame: Box | None = None) -> Tensor:
+        """Overwrites `tile`. Given a frame round `box`, it makes a zero-padded tile of that."""
         cells = blend.cells
         if "conditional" not in self.tensors and len({cell.truncation for cell in cells}) == 1:
             cells = cells[:1]
         gains, biases = zip(*map(self.terms, cells), strict=True)
-        out = tile if tile.is_contiguous() and not keep else pool.empty(tile.shape, tile)
-        return blend.scale(tile, gains, biases, box, out).relu_()
+        if frame is None and tile.is_contiguous():
+            return blend.scale(tile, gains, biases, box, out=tile).relu_()
+        out = bordered(box, frame or box, like=tile)
+        blend.scale(tile, gains, biases, box, out[box.within(frame or box)])
+        return out.relu_()
+
+    def before(self, conv: Conv | DoublingConv, tile: Tensor, blend: Blend, want: Box) -> Tensor:
+        """The norm of the blend's box, and then `conv`, whose padding is written in passing."""
+        frame = conv.reads(want)
+        tile = self(tile, blend, blend.box, None if frame == blend.box else frame)
+        return conv.between(tile, frame, want)
 
     def _terms(self, cell: Cell) -> tuple[Tensor, Tensor]:
-        statistics, affine = self.tensors["statistics"], self.tensors["affine"]
-        row, fraction = divmod(cell.truncation * (len(statistics) - 1), 1)
-        rows = statistics[int(row) : int(row) + 2]
-        mean, variance = rows[0].lerp(rows[-1], fraction)
+        mean, scale = self.statistics(cell.truncation)
+        affine = self.tensors["affine"]
         if "conditional" in self.tensors:
             affine = affine + self.tensors["conditional"] @ self.encoder.condition(cell)
-        gain = affine[0] * variance.rsqrt()
-        return self.backend.tensor(gain), self.backend.tensor(affine[1] - mean * gain)
+        gain = affine[0] * scale
+        return self.backend.tensor(gain), self.backend.tensor(
+            affine[1].addcmul(mean, gain, value=-1)
+        )
+
+    def _statistics(self, truncation: float) -> tuple[Tensor, Tensor]:
+        """The mean, and one over the standard deviation."""
+        table = self.tensors["statistics"]
+        row, fraction = divmod(truncation * (len(table) - 1), 1)
+        rows = table[int(row) : int(row) + 2]
+        mean, variance = rows[0].lerp(rows[-1], fraction)
+        return mean, variance.rsqrt()
 
 
 def norm_tensors(

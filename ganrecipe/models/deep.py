@@ -132,10 +132,10 @@ class Bottleneck(biggan.Block):
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         norms = [self.norm(f"norm{index}", backend) for index in range(4)]
         before, after = self.blends(box, backend)
-        outer, middle = before.box, after.box
-        tile = self.conv("conv0", backend)(norms[0](tiles[0], before, outer, keep=True))
-        tile = self.first_conv(backend).between(norms[1](tile, before, outer), outer, middle)
-        tile = self.conv("conv2", backend).between(norms[2](tile, after, middle), middle, box)
+        outer = before.box
+        tile = self.conv("conv0", backend)(norms[0](tiles[0], before, outer, frame=outer))
+        tile = norms[1].before(self.first_conv(backend), tile, before, after.box)
+        tile = norms[2].before(self.conv("conv2", backend), tile, after, box)
         shortcut = self.shortcut(tiles[0][..., : self.channels], outer, box)
         return self.conv("conv3", backend).add_to(shortcut, norms[3](tile, after, box))
 

@@ -102,7 +102,8 @@ class Residual(biggan.Block):
         outer, middle, coarse = before.box, after.box, box.halved()
         # Before the doubling, this convolution has a quarter of the work.
         bypass = self.conv("shortcut", backend)(reframed(tiles[0], outer, coarse))
-        tile = self.norm("norm1", backend)(tiles[0], before, outer)
-        tile = self.first_conv(backend).between(tile, outer, middle)
-        tile = reframed(self.norm("norm2", backend)(tile, after, middle), middle, box.grown(1))
+        tile = self.norm("norm1", backend).before(
+            self.first_conv(backend), tiles[0], before, middle
+        )
+        tile = self.norm("norm2", backend)(tile, after, middle, frame=box.grown(1))
         return self.conv("conv2", backend).add_to(self.shortcut(bypass, coarse, box), tile)

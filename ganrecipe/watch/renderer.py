@@ -150,6 +150,3 @@ def _stock(shelf: Shelf, plan: Plan) -> None:
             stages.append(stage)
             room -= elements
     shelf.want(stages)
-    for stage in stages:
-        if shelf.has(stage, stage.shape.box):
-            shelf.lend(stage)  # counts as a use, so that edits of late layers do not push it out

@@ -1,6 +1,6 @@
-# yaml-language-server: $schema=../schemas/recipe.schema.json
+# yaml-language-server: $schema=../../schemas/recipe.schema.json
 # A landscape of faces. Cells are seeds. Bring your own weights:
-#   make render RECIPE=recipes/stylegan2.yaml MODEL=path/to/ffhq.pkl
+#   make render RECIPE=recipes/stylegan2/faces.yaml MODEL=path/to/ffhq.pkl
 model: ffhq.pkl
 truncation: 0.7
 grid:

@@ -1,0 +1,70 @@
+"""Each shipped recipe beside its picture."""
+
+import ganrecipe
+from docs.generate import DOCS, NOTICE, RECIPES, save
+from ganrecipe.engine.drawing import Options
+from ganrecipe.models.model import pocket_scenes
+from ganrecipe.output.painter import Painter
+from ganrecipe.plan.load import Work
+from ganrecipe.studio.batch import find_recipes
+from ganrecipe.studio.sweep import read_axis, sweep
+from ganrecipe.terms.classes import class_name
+
+FIRST = ["hello", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
+
+INTRODUCTION = """\
+These are `pocket`'s pictures: it is built in, and draws cut-paper scenes. Photographic ones come
+from BigGAN's weights, which download on first use. To draw one of these as it is here:
+
+```sh
+make render RECIPE=recipes/tile.yaml MODEL=pocket
+```"""
+
+SHEETS = """\
+## The same pack at every layer
+
+Early, the cells fuse. Late, they stay a collage.
+
+![hello.yaml, packed at each layer from -1 to 14](images/gallery/layers.webp)
+
+```sh
+ganrecipe sweep recipes/hello.yaml
+```
+
+## pocket's scenes
+
+![The 24 scenes, each labelled with its class](images/gallery/scenes.webp)"""
+
+
+def shipped():
+    order = {name: place for place, name in enumerate(FIRST)}
+    return sorted(find_recipes([RECIPES]), key=lambda path: order.get(path.stem, len(order)))
+
+
+def draw():
+    for path in shipped():
+        if Work.open(path).document.animation:
+            small = ["output.size=384", "output.quality=75"]
+            ganrecipe.save(path, DOCS / f"images/gallery/{path.stem}.webp", set=small)
+            continue
+        picture = ganrecipe.render(path, "pocket")
+        save(picture, f"gallery/{path.stem}", 1600 if picture.width > 1.9 * picture.height else 800)
+        if path.stem == "poster":
+            save(picture.crop((2900, 1500, 3500, 2100)), "gallery/poster-detail", 600)
+    hello = Work.open(RECIPES / "hello.yaml")
+    save(sweep(hello, [read_axis("layer", hello)], Painter(Options()), 384), "gallery/layers", 1800)
+    scene = Work.open({"model": "pocket", "seed": 7, "vars": {"of": 0}, "grid": [["${{ of }}"]]})
+    names = [f"of={class_name(number)}" for number in pocket_scenes()]
+    save(sweep(scene, [names], Painter(Options()), 300), "gallery/scenes", 1800)
+
+
+def page():
+    parts = [NOTICE, "# Gallery", INTRODUCTION]
+    for path in shipped():
+        _, text = path.read_text(encoding="utf-8").split("\n", 1)  # without the schema's line
+        parts += [f"## [{path.name}](../recipes/{path.name})"]
+        parts += [f"![{path.stem}](images/gallery/{path.stem}.webp)", f"```yaml\n{text}```"]
+        if path.stem == "poster":
+            parts += ["Its 4961×7016 pixels at full size:"]
+            parts += ["![A detail of the poster](images/gallery/poster-detail.webp)"]
+    return "\n\n".join([*parts, SHEETS]) + "\n"

@@ -1,0 +1,110 @@
+"""The project's own recipes, docs and structure."""
+
+import ast
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import nbclient
+import nbformat
+import pytest
+
+import ganrecipe
+from docs.generate import gallery, hacks
+from ganrecipe.cli import commands
+from ganrecipe.hacks import registry
+from ganrecipe.plan.load import Work
+from tests.standins_stylegan2 import make_stylegan2
+from tests.test_recipes import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LAYERS = """limits errors deferred extras files maps models terms hacks recipe plan engine output
+    studio watch api cli __init__ __main__"""
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize("recipe", gallery.shipped(), ids=lambda path: path.stem)
+def test_shipped_recipes_draw_their_golden_images(cli, recipe, monkeypatch):
+    monkeypatch.chdir(ROOT)  # so that out/verify/ keeps the picture of a difference
+    status, _, message = cli("verify", recipe, "--model", "pocket")
+    assert (status, message) == (0, f"{recipe}: ok\n"), f"{message}`make goldens` records them."
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [("noise-light", "hacks.4.noise=0.255"), ("hello", "hacks.2.pack=0.48"), ("tile", "seed=5")],
+)
+def test_a_small_change_fails_a_golden_image(cli, name, change):
+    recipe = ROOT / "recipes" / f"{name}.yaml"
+    assert cli("verify", recipe, "--model", "pocket", "--set", change)[0] == 1
+
+
+def test_shipped_recipes_suit_their_own_models(cli, here):
+    assert cli("check", ROOT / "recipes")[0] == 0
+    make_stylegan2(here / "faces.pkl", size=16, base=64, widest=8)
+    assert ganrecipe.render(ROOT / "recipes/stylegan2/faces.yaml", "faces.pkl").size == (48, 32)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_the_docs_recipes_commands_and_links(page, here, write):
+    shutil.copytree(ROOT / "recipes", here, dirs_exist_ok=True)
+    for text in blocks(page, "yaml"):
+        if re.search("^(grid|extends):", text, re.MULTILINE):
+            model = "pocket" if ".pkl" in text else None
+            assert Work.open(write("hills.yaml", text), model).plan(fetch=False).cells
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, name, *arguments = shlex.split(line.split(" > ")[0], comments=True)
+        if program == "ganrecipe":
+            parser = commands.commands[name].make_parser(commands.make_context(program, [name]))
+            parser.parse_args(arguments)
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        titles = re.findall("^#+ (.*)", target.read_text("utf-8"), re.M) if heading else [""]
+        assert heading in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles]
+
+
+@pytest.mark.parametrize("module", [gallery, hacks], ids=["gallery", "hacks"])
+def test_generated_pages_are_current(module):
+    page = ROOT / "docs" / f"{module.__name__.split('.')[-1]}.md"
+    assert page.read_text(encoding="utf-8") == module.page(), "run `make gallery`"
+
+
+def test_the_python_in_the_docs_runs(here, monkeypatch):
+    monkeypatch.setattr(registry, "_HACKS", dict(registry._HACKS))
+    exec("".join(blocks(ROOT / "docs" / "python.md", "python")), {"__name__": "notebook"})
+    assert {"sharpen", "shear"} < set(registry.all_hacks())
+    assert (here / "hills.tif").exists()
+
+
+def test_the_notebook_runs():
+    notebook = nbclient.execute(nbformat.read(ROOT / "docs" / "tour.ipynb", 4), timeout=120)
+    shown = [out["data"]["image/png"] for c in notebook.cells for out in c.get("outputs", [])]
+    assert len(set(shown)) == 3
+
+
+def test_imports_run_one_way():
+    order = LAYERS.split()
+    for path in (ROOT / "ganrecipe").rglob("*.py"):
+        own = path.relative_to(ROOT / "ganrecipe").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("ganrecipe"):
+                used = node.module.split(".")[1:2] or [alias.name for alias in node.names]
+                assert max(map(order.index, used)) <= order.index(own), (path, used)
+
+
+def test_the_wheel_has_every_file(here):
+    shutil.copytree(ROOT / "ganrecipe", "ganrecipe", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, here)
+    files = {p.relative_to(here).as_posix() for p in here.glob("ganrecipe/**/*") if p.is_file()}
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], check=True, capture_output=True)
+    with zipfile.ZipFile(next(here.glob("dist/*.whl"))) as wheel:
+        assert files <= set(wheel.namelist())
