@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
+import torch
 from pytorch_pretrained_biggan import convert_to_images
 
 import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.maps import convolution
-from ganrecipe.plan.load import load_plan
+from ganrecipe.maps.winograd import Winograd
 from tests import reference
-from tests.examples import EXAMPLES, FOUR, PAIR
+from tests.examples import EXAMPLES, FOUR, PAIR, load_plan
 from tests.reference import difference
 from tests.reference.deep import Deep, class_vector, latent
 
@@ -86,6 +87,21 @@ def test_attention_is_windowed_beyond_sixteen_cells(by, attention):
 def test_the_portable_convolutions_agree(deep, monkeypatch):
     monkeypatch.setattr(convolution, "uses_onednn", lambda weight: False)
     assert agrees(deep(128, 16), {"grid": FOUR, "hacks": {1: [{"pack": {}}]}})
+
+
+@pytest.mark.parametrize("size", [(1, 3, 3), (1, 6, 10), (1, 13, 8), (3, 7, 9)])
+def test_winograds_method_is_a_convolution(size):
+    torch.manual_seed(0)
+    weight, bias, tile = torch.randn(5, 7, 3, 3), torch.randn(5), torch.randn(*size, 7)
+    expected = torch.conv2d(tile.movedim(3, 1), weight, bias).movedim(1, 3)
+    torch.testing.assert_close(Winograd(weight, bias)(tile), expected, rtol=0, atol=1e-4)
+
+
+def test_the_kernels_for_avx2_agree_on_any_processor(deep, monkeypatch):
+    monkeypatch.setattr(convolution, "is_narrow", lambda weight: True)
+    monkeypatch.setattr(convolution, "_WINOGRAD", (1, 384))
+    monkeypatch.setattr(convolution, "_LONG_SUM", 256)
+    assert agrees(deep(128, 12), {"grid": PAIR, "hacks": {3: [{"pack": {}}]}})
 
 
 def test_statistics_are_interpolated_linearly(deep):

@@ -6,21 +6,30 @@ take weights that are already packed, and can add to a tile in place. Nothing el
 
 import platform
 from collections.abc import Callable
+from functools import partial
 
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.maps import pool
 from ganrecipe.maps.geometry import Box
 from ganrecipe.maps.stage import channels_first, channels_last, picked, reframed
+from ganrecipe.maps.winograd import Winograd
 
 _NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
 _NOTHING_AFTER = "none", (), ""  # no fused activation
 _SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed in other layouts
 _HEAVY = 1 << 23  # elements in a weight that takes longer to fetch than to use
+_WINOGRAD = 128, 384  # channels; fewer do not repay its passes, and more take too much memory
+_LONG_SUM = 4096  # channels from which oneDNN's AVX2 kernels are three times slower at some widths
 
 
 def uses_onednn(weight: Tensor) -> bool:
     x86 = platform.machine().lower() in ("x86_64", "amd64")
     return x86 and weight.is_cpu and torch.backends.mkldnn.is_available()
+
+
+def is_narrow(weight: Tensor) -> bool:
+    """With AVX2 alone, arithmetic is dear, and a plain matrix product is as fast as oneDNN."""
+    return uses_onednn(weight) and torch.backends.cpu.get_cpu_capability() == "AVX2"
 
 
 class _Packed:
@@ -58,29 +67,37 @@ class Conv:
     def __init__(self, weight: Tensor, bias: Tensor | None = None, groups: int = 1) -> None:
         weight = weight[:, :, None, None] if weight.ndim == 2 else weight
         self.bias, self.groups, self.reach = bias, groups, weight.shape[-1] // 2
-        self.weight: Tensor | _Packed = weight.contiguous()
-        if uses_onednn(weight):
-            pack = torch.ops.mkldnn._reorder_convolution_weight
-            self.weight = _Packed(
-                self.weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s), may_wait=True
-            )
+        self.kernel = self._best_kernel(weight)
 
     def __call__(self, tile: Tensor) -> Tensor:
+        if not isinstance(self.kernel, _Packed):
+            return self.kernel(pool.dense(tile))
         image = channels_first(pool.dense(tile))
-        if not isinstance(self.weight, _Packed):
-            return channels_last(F.conv2d(image, self.weight, self.bias, groups=self.groups))
         convolve = torch.ops.mkldnn._convolution_pointwise.default
         settings = _NONE, _ONE, _ONE, self.groups, *_NOTHING_AFTER
-        return channels_last(convolve(image, self.weight.suiting(image), self.bias, *settings))
+        return channels_last(convolve(image, self.kernel.suiting(image), self.bias, *settings))
 
     def add_to(self, total: Tensor, tile: Tensor) -> Tensor:
         """`total + self(tile)`, which may overwrite `total`."""
-        if not isinstance(self.weight, _Packed):
-            return self(tile).add_(total)
+        if not isinstance(self.kernel, _Packed):
+            return total.add_(self(tile))
         total, image = channels_first(total.contiguous()), channels_first(pool.dense(tile))
         add = torch.ops.mkldnn._convolution_pointwise_.binary
         settings = _NONE, _ONE, _ONE, self.groups, "add", 1.0, None, (), None
-        return channels_last(add(total, image, self.weight.suiting(image), self.bias, *settings))
+        return channels_last(add(total, image, self.kernel.suiting(image), self.bias, *settings))
+
+    def _best_kernel(self, weight: Tensor) -> _Packed | Callable[[Tensor], Tensor]:
+        (fewest, most), bias, groups = sorted(weight.shape[:2]), self.bias, self.groups
+        if is_narrow(weight) and groups == 1:
+            if self.reach == 1 and _WINOGRAD[0] <= fewest and most <= _WINOGRAD[1]:
+                return Winograd(weight, bias)
+            if self.reach == 0 and weight.shape[1] >= _LONG_SUM:
+                return partial(F.linear, weight=weight.flatten(1), bias=bias)
+        weight = weight.contiguous()
+        if not uses_onednn(weight):
+            return lambda z: channels_last(F.conv2d(channels_first(z), weight, bias, groups=groups))
+        pack = torch.ops.mkldnn._reorder_convolution_weight
+        return _Packed(weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s), may_wait=True)
 
     def reads(self, want: Box) -> Box:
         return want.grown(self.reach)

@@ -63,6 +63,13 @@ def dense(tile: Tensor) -> Tensor:
     return tile if tile.is_contiguous() else copy(tile)
 
 
+def rows(tile: Tensor, index: Tensor) -> Tensor:
+    """The positions of `tile` that `index` counts, as [*index.shape, channels]."""
+    out = empty((*index.shape, tile.shape[-1]), like=tile)
+    torch.index_select(dense(tile).flatten(0, -2), 0, index.flatten(), out=out.flatten(0, -2))
+    return out
+
+
 def release() -> None:
     """Give back to the system what is not in use."""
     with _lock:

@@ -93,12 +93,9 @@ def bordered(inner: Box, outer: Box, like: Tensor) -> Tensor:
 
 def picked(tile: Tensor, y: Ints, x: Ints) -> Tensor:
     """These rows and columns of a tile, which may repeat."""
-    maps, height, width, channels = tile.shape
+    maps, height, width, _ = tile.shape
     rows = (np.arange(maps)[:, None, None] * height + y[:, None]) * width + x
-    out = pool.empty((*rows.shape, channels), like=tile)
-    index = torch.as_tensor(rows.ravel(), device=tile.device)
-    torch.index_select(pool.dense(tile).flatten(0, 2), 0, index, out=out.flatten(0, 2))
-    return out
+    return pool.rows(tile, torch.as_tensor(rows, device=tile.device))
 
 
 def channels_first(tile: Tensor) -> Tensor:
