@@ -8,10 +8,10 @@ from bench.standins import FOLDER, recipe
 from ganrecipe.engine.drawing import Drawing, Options
 from ganrecipe.engine.estimate import estimate, peak_flops
 from ganrecipe.output.painter import Painter
-from ganrecipe.plan.load import Work, load_plan
+from ganrecipe.plan.load import Work
 from ganrecipe.studio.sweep import sweep
 from tests import reference
-from tests.examples import EXAMPLES
+from tests.examples import EXAMPLES, load_plan
 from tests.reference.deep import Deep
 from tests.standins import load_deep
 

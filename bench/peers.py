@@ -77,7 +77,7 @@ def _turn(seed):
     return np.asarray(_draw(seed)), timing.peak_megabytes(os.getpid())
 
 
-def compare(title, n, rounds):
+def compare(title, n, rounds, warming):
     results, rivals = {}, {}
     with contextlib.ExitStack() as stack:
         for name, (_, is_tuned) in RIVALS.items():
@@ -88,7 +88,7 @@ def compare(title, n, rounds):
                 {name: pool.submit(_turn, seed).result()}
             )
         del os.environ[HUGE_PAGES]
-        times = timing.race(rivals, rounds)
+        times = timing.race(rivals, rounds, warming)
     notes = {}
     for name, (picture, megabytes) in results.items():
         levels = np.abs(picture.astype(int) - results["ganrecipe"][0]).max()
@@ -99,5 +99,5 @@ def compare(title, n, rounds):
 
 def peers():
     standins.deep()
-    compare("One cell, warm", 1, rounds=5)
-    compare("3×3 packed at layer 1 under one condition, warm", 3, rounds=2)
+    compare("One cell, warm", 1, rounds=9, warming=2)
+    compare("3×3 packed at layer 1 under one condition, warm", 3, rounds=3, warming=1)

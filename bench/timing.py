@@ -17,13 +17,13 @@ def seconds(work, *arguments):
     return time.perf_counter() - start
 
 
-def race(rivals, rounds):
-    """Each rival's times. It is given a new seed in each round, after one that is not timed."""
+def race(rivals, rounds, warming=1):
+    """Each rival's times. It is given a new seed in each round, after some that are not timed."""
     times = {name: [] for name in rivals}
-    for seed in range(rounds + 1):
+    for seed in range(warming + rounds):
         for name, work in rivals.items():
             times[name].append(seconds(work, 100 * seed))
-    return {name: taken[1:] for name, taken in times.items()}
+    return {name: taken[warming:] for name, taken in times.items()}
 
 
 def report(title, times, notes=None):

@@ -1,5 +1,7 @@
 """Ways to use every hack, for the tests that all hacks share. Grids have at least two cells."""
 
+from ganrecipe.plan.load import Work
+
 EXAMPLES = {
     "tile": [{"by": 2}, {"by": [1, 3]}],
     "upscale": [
@@ -53,3 +55,7 @@ CONFINEMENTS = [
 # Truncations are on the grid of stored statistics, where the package picks the right row.
 PAIR = [[979, {"class": {970: 0.7, 32: -0.4}, "seed": 5, "truncation": 0.3}]]
 FOUR = [*PAIR, [{"class": 417, "truncation": 1.0}, 825]]
+
+
+def load_plan(recipe, model=None):
+    return Work.open(recipe, model).plan()

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ganrecipe
-from ganrecipe.plan.load import load_plan
 from tests import reference
-from tests.examples import EXAMPLES, FOUR, PAIR
+from tests.examples import EXAMPLES, FOUR, PAIR, load_plan
 from tests.reference import difference
 from tests.test_tiling import draw_in_pieces, random_recipe
 

@@ -30,11 +30,13 @@ def make_deep(folder, size, width, seed=0):
         if isinstance(module, SelfAttn):
             module.gamma.fill_(2.0)
     hooks = [
-        module.register_forward_pre_hook(_calibrate)
+        module.register_forward_pre_hook(_calibrate if type(module) is BigGANBatchNorm else _temper)
         for module in model.modules()
-        if isinstance(module, BigGANBatchNorm)
+        if isinstance(module, BigGANBatchNorm | SelfAttn)
     ]
-    model(0.5 * torch.randn(2, 128), torch.eye(1000)[[1, 979]], 0.5)
+    count = 2 if width == 128 else 8  # narrow layers differ more from cell to cell
+    latents = torch.linspace(0.5, 1, count)[:, None] * torch.randn(count, 128)
+    model(latents, torch.eye(1000)[torch.randint(1000, [count])], 0.5)
     for hook in hooks:
         hook.remove()
     folder.mkdir(parents=True, exist_ok=True)
@@ -64,3 +66,10 @@ def _calibrate(norm, inputs):
     shape = norm.running_means.shape
     norm.running_means.copy_(mean + 0.1 * variance.sqrt() * torch.randn(shape))
     norm.running_vars.copy_(variance * (0.8 + 0.4 * torch.rand(shape)))
+
+
+def _temper(attention, inputs):
+    """Scores of a few units. With hundreds, float32's rounding would decide where it looks."""
+    convs = attention.snconv1x1_theta, attention.snconv1x1_phi
+    queries, keys = (conv(inputs[0]).flatten(2)[..., ::37] for conv in convs)
+    convs[0].weight_u *= (queries.mT @ keys).std() / 3

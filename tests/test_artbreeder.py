@@ -11,7 +11,8 @@ import trustme
 
 import ganrecipe
 from ganrecipe.plan import artbreeder
-from ganrecipe.plan.load import Work, load_plan
+from ganrecipe.plan.load import Work
+from tests.examples import load_plan
 from tests.reference import difference
 
 KEY = "0123456789abcdef0123"

@@ -6,7 +6,7 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
-from ganrecipe.plan.load import load_plan
+from tests.examples import load_plan
 from tests.reference import difference
 
 

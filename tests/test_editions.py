@@ -138,7 +138,7 @@ def test_a_mural_is_verified_by_crops(cli, write, monkeypatch):
 
 
 def test_the_tolerance_passes_other_kernels(cli, write):
-    write("r.yaml", "model: pocket\ngrid: [[alp, viaduct]]\nhacks: {1: [pack], 4: [noise: 0.2]}")
+    write("r.yaml", "model: pocket\ngrid: [[alp, viaduct]]\nhacks: {0: [pack_mixed, noise: 0.2]}")
     assert cli("verify", "r.yaml", "--update")[0] == 0
     older = {
         "ATEN_CPU_CAPABILITY": "default",

@@ -10,8 +10,9 @@ from collections import Counter
 import pytest
 
 from ganrecipe import RecipeError
-from ganrecipe.plan.load import Work, load_plan
+from ganrecipe.plan.load import Work
 from ganrecipe.plan.plan import Plan
+from tests.examples import load_plan
 from tests.test_recipes import SHIPPED
 
 FUZZ_ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1500))

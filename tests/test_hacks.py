@@ -16,9 +16,8 @@ from ganrecipe.hacks.describe import parameters
 from ganrecipe.maps.geometry import Axis, Frame, Shape
 from ganrecipe.maps.masks import painting
 from ganrecipe.maps.regions import Points
-from ganrecipe.plan.load import load_plan
 from tests import reference
-from tests.examples import CONFINEMENTS, FOUR, PAIR
+from tests.examples import CONFINEMENTS, FOUR, PAIR, load_plan
 from tests.reference import difference
 from tests.reference.deep import Deep
 from tests.test_parity import agrees

@@ -143,9 +143,10 @@ def test_keys_and_shapes_are_checked(weights, tmp_path, change, words):
 @pytest.mark.parametrize(
     "damage", [lambda b: b[:100], lambda b: b[: len(b) // 2] + bytes(len(b) - len(b) // 2)]
 )
-def test_a_damaged_cache_is_rebuilt(weights, damage):
+@pytest.mark.parametrize("name", ["index.json", "3.safetensors"])
+def test_a_damaged_cache_is_rebuilt(weights, damage, name):
     expected = ganrecipe.render(RECIPE, weights)
-    [cached] = cached_files()
+    [cached] = [path for path in cached_files() if path.name == name]
     cached.write_bytes(damage(cached.read_bytes()))
     model._open.cache_clear()
     assert ganrecipe.render(RECIPE, weights) == expected

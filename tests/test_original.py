@@ -102,8 +102,8 @@ def test_the_catalog_has_the_published_layouts(original, size):
 
 def test_a_named_model_is_planned_without_torch():
     code = (
-        "import sys; from ganrecipe.plan.load import load_plan\n"
-        "load_plan({'model': 'biggan-256', 'grid': [[1, 2]], 'hacks': {4: ['pack']}})\n"
+        "import sys; from ganrecipe.plan.load import Work\n"
+        "Work.open({'model': 'biggan-256', 'grid': [[1, 2]], 'hacks': {4: ['pack']}}).plan()\n"
         "sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -11,10 +11,9 @@ from pytorch_pretrained_biggan import truncated_noise_sample
 
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.models.latents import truncated_latent
-from ganrecipe.plan.load import load_plan
 from ganrecipe.recipe.schema import schema_text
 from ganrecipe.terms.classes import all_classes, find_class
-from tests.examples import EXAMPLES, PAIR
+from tests.examples import EXAMPLES, PAIR, load_plan
 
 ROOT = Path(__file__).parent.parent
 SHIPPED = sorted((ROOT / "recipes").glob("*.yaml"))

@@ -5,7 +5,8 @@ import yaml
 from PIL import Image
 
 from ganrecipe import RecipeError
-from ganrecipe.plan.load import Work, load_plan
+from ganrecipe.plan.load import Work
+from tests.examples import load_plan
 
 BASE = """\
 vars: {amount: 0.25, twice: "${{ 2 * amount }}"}

@@ -11,9 +11,8 @@ from ganrecipe.engine.drawing import Drawing, Options, work
 from ganrecipe.engine.sheets import Sheets
 from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.hacks.selective import Selective
-from ganrecipe.plan.load import load_plan
 from tests import reference
-from tests.examples import CONFINEMENTS, EXAMPLES, FOUR, PAIR
+from tests.examples import CONFINEMENTS, EXAMPLES, FOUR, PAIR, load_plan
 from tests.reference import difference
 from tests.reference.deep import Deep
 

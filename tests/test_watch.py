@@ -16,12 +16,12 @@ from PIL import Image
 import ganrecipe
 from ganrecipe.engine import execute
 from ganrecipe.engine.drawing import Options
-from ganrecipe.plan.load import load_plan
 from ganrecipe.watch import renderer, stamps
 from ganrecipe.watch.board import Board
 from ganrecipe.watch.renderer import Renderer
 from ganrecipe.watch.server import serving
 from ganrecipe.watch.subject import Subject
+from tests.examples import load_plan
 
 RECIPE = "grid: [[alp, valley]]\nhacks:\n  1: [pack]\n  5:\n    - multiply: 1.5\n"
 FILM = "animation: {frames: 24, loop: true}\n" + RECIPE.replace("1.5", "${{ 1 + t }}")

@@ -1,13 +1,13 @@
 """Checkpoints converted to the form that stages read, once, and kept in the cache."""
 
 import hashlib
-import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 
 from ganrecipe import files
@@ -23,6 +23,7 @@ from ganrecipe.models.stylegan2 import StyleGAN2
 FAMILIES: list[type[Architecture]] = [BigGANDeep, BigGAN, StyleGAN2]
 
 _FORM = 1  # raise this when any family's converted tensors change
+_INDEX = "index.json"
 
 
 class Source(NamedTuple):
@@ -37,11 +38,25 @@ class Source(NamedTuple):
         return repr([(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats])
 
 
-class Converted(NamedTuple):
-    path: Path
-    architecture: Architecture
-    sha256: str  # of the checkpoint that it came from
+class Converted(BaseModel):
+    """A folder with this as JSON, and a safetensors file for each layer.
+
+    Each read maps a whole file, so a single one would take a hundred times its size in addresses.
+    """
+
+    folder: Path
+    stamp: str  # of the checkpoint that it came from, as is the hash
+    sha256: str
+    family: str
+    settings: dict[str, Any]
     checksums: dict[str, int]
+
+    @property
+    def architecture(self) -> Architecture:
+        return {each.family: each for each in FAMILIES}[self.family].model_validate(self.settings)
+
+    def path_of(self, tensor: str) -> Path:
+        return self.folder / f"{tensor.partition('.')[0]}.safetensors"
 
 
 def convert(source: Source) -> tuple[Architecture, Tensors]:
@@ -65,45 +80,38 @@ def convert(source: Source) -> tuple[Architecture, Tensors]:
 def converted(source: Source) -> Converted:
     """The cache's conversion of `source`, which is made if it is missing, stale or damaged."""
     name = hashlib.sha256(repr((_FORM, source)).encode()).hexdigest()[:24]
-    path = files.cache_folder() / "converted" / f"{name}.safetensors"
-    stamp = source.stamp()
-    try:
-        return _open(path, stamp)
-    except (OSError, SafetensorError, ValueError, LookupError, TypeError):
-        _write(path, stamp, source)
-    return _open(path, stamp)
+    folder = files.cache_folder() / "converted" / name
+    with suppress(OSError, ValueError, LookupError):
+        found = Converted.model_validate_json((folder / _INDEX).read_bytes())
+        if (found.stamp, found.folder) == (source.stamp(), folder) and found.architecture:
+            return found
+    return _write(folder, source)
 
 
-def _open(path: Path, stamp: str) -> Converted:
-    with safe_open(path, "numpy") as file:
-        notes = file.metadata()
-    if notes["stamp"] != stamp:
-        raise ValueError("stale")
-    family = {family.family: family for family in FAMILIES}[notes["family"]]
-    architecture = family.model_validate_json(notes["architecture"])
-    return Converted(path, architecture, notes["sha256"], json.loads(notes["checksums"]))
-
-
-def _write(path: Path, stamp: str, source: Source) -> None:
+def _write(folder: Path, source: Source) -> Converted:
     from safetensors.torch import save_file
 
-    architecture, tensors = convert(source)
+    stamp, (architecture, tensors) = source.stamp(), convert(source)
     tensors = {name: tensor.contiguous() for name, tensor in tensors.items()}
-    notes = {
-        "stamp": stamp,
-        "sha256": files.sha256(source.path),
-        "family": architecture.family,
-        "architecture": architecture.model_dump_json(by_alias=True),
-        "checksums": json.dumps({name: _checksum(tensor) for name, tensor in tensors.items()}),
-    }
+    index = Converted(
+        folder=folder,
+        stamp=stamp,
+        sha256=files.sha256(source.path),
+        family=architecture.family,
+        settings=architecture.model_dump(mode="json", by_alias=True),
+        checksums={name: _checksum(tensor) for name, tensor in tensors.items()},
+    )
     try:
-        with files.replacing(path) as draft:
-            save_file(tensors, draft, notes)
+        for path in set(map(index.path_of, tensors)):
+            with files.replacing(path) as draft:
+                save_file({n: t for n, t in tensors.items() if index.path_of(n) == path}, draft)
+        files.write_text(folder / _INDEX, index.model_dump_json())
     except (OSError, SafetensorError) as error:
         raise GanrecipeError(
             f"Could not write to the cache, {files.cache_folder()}: {error}\n"
             "Make room there, or set GANRECIPE_CACHE to a folder that you can write to."
         ) from None
+    return index
 
 
 def _checksum(tensor: Tensor) -> int:
@@ -131,7 +139,7 @@ class StoredWeights(Weights):
     def read(self, prefix: str, backend: Backend | None = None) -> Tensors:
         tensors = self._intact(f"{prefix}.")
         if tensors is None:
-            self.file.path.unlink(missing_ok=True)
+            (self.file.folder / _INDEX).unlink(missing_ok=True)
             if self.fetch() == self.file:
                 tensors = self._intact(f"{prefix}.")
         if tensors is None:
@@ -144,7 +152,7 @@ class StoredWeights(Weights):
             name: total for name, total in self.file.checksums.items() if name.startswith(prefix)
         }
         try:
-            with safe_open(self.file.path, "pt") as file:
+            with safe_open(self.file.path_of(prefix), "pt") as file:
                 tensors = {name: file.get_tensor(name) for name in sums}
         except (OSError, SafetensorError):
             return None

@@ -112,7 +112,3 @@ def chosen_model(model: PathLike | None) -> str | None:
     except Invalid as fault:
         raise UsageError(str(fault)) from None
     return name.lower() if name.lower() in NAMES else str(files.resolve(name, Path()))
-
-
-def load_plan(recipe: RecipeLike, model: PathLike | None = None) -> Plan:
-    return Work.open(recipe, model).plan()

@@ -17,8 +17,9 @@ from ganrecipe.output.provenance import self_contained
 from ganrecipe.plan.load import Work
 from ganrecipe.plan.plan import Plan
 
-# In grey levels. Another processor's rounding moves a few pixels by one; a change moves many.
-WORST, MEAN = 2, 0.02
+# In grey levels. Another processor's rounding moves some pixels by one, and a few on pocket's
+# sharpest edges by three. A change moves many, or some by a lot.
+WORST, MEAN = 6, 0.02
 
 # What follows is the golden image's format: changing it would fail every stored one.
 _OVERVIEW, _CROP = 192, 64  # pixels a side
