@@ -16,6 +16,8 @@ PARTS = {
         own.series,
         own.families,
         own.murals,
+        own.films,
+        own.clusters,
     )
 }
 

@@ -1,14 +1,16 @@
 """ganrecipe's features against its own plainest render, and whole processes."""
 
+import heapq
 import json
 
 import ganrecipe
 from bench import standins, timing
 from bench.standins import FOLDER, recipe
-from ganrecipe.engine.drawing import Drawing, Options
+from ganrecipe.engine.drawing import Drawing, Options, work
 from ganrecipe.engine.estimate import estimate, peak_flops
 from ganrecipe.output.painter import Painter
 from ganrecipe.plan.load import Work
+from ganrecipe.studio.cluster import task_side
 from ganrecipe.studio.sweep import sweep
 from tests import reference
 from tests.examples import EXAMPLES, load_plan
@@ -157,3 +159,34 @@ def murals():
             f"{guess.seconds:9.1f} s{guess.memory // 10**6:6} MB",
             flush=True,
         )
+
+
+def films():
+    print("\nWhole processes: an MP4 of 64×64 frames that all differ, on pocket")
+    cell = {"class": "alp", "through": [{"seed": 1}, {"seed": 2}]}
+    small = {"grid": [[cell]], "hacks": {1: [{"upscale": 0.125}]}}
+    for frames in (200, 2000):
+        path = saved("film", small | {"animation": {"frames": frames}})
+        seconds, megabytes = render_process(path, "--model", "pocket", "-o", FOLDER / "film.mp4")
+        print(f"  {frames:5} frames{seconds:7.1f} s{megabytes:6} MB", flush=True)
+
+
+def clusters():
+    """Counted from schedules, and not timed. The tasks go to whichever worker is free."""
+    print("\nBigGAN-deep-512 on 100 workers, against one machine")
+    for cells in (16, 32, 64):
+        drawing = Drawing(load_plan(recipe(cells)), Options(device="cpu"))
+        side = task_side(len(drawing.blocks), 100)
+        tasks = [cost(drawing, blocks) for blocks in drawing.sheets.groups(drawing.blocks, side)]
+        alone, workers = cost(drawing, drawing.blocks), [0] * 100
+        for task in tasks:
+            heapq.heapreplace(workers, workers[0] + task)
+        print(
+            f"  {512 * cells}²: {len(tasks)} tasks of {side}×{side} blocks,"
+            f" {sum(tasks) / alone - 1:.0%} more work, {alone / max(workers):.0f}× as fast",
+            flush=True,
+        )
+
+
+def cost(drawing, blocks):
+    return sum(sum(map(work, s.tasks)) for s in drawing.sheets.schedules(blocks, drawing.room))

@@ -134,3 +134,14 @@ def test_a_bad_frame_is_found_before_any_is_drawn(cli, write, here, change, word
         status, _, message = cli(command, write("f.yaml", FILM), "--set", change)
         assert (status, words in message) == (2, True)
     assert not (here / "out").exists()
+
+
+def test_a_gif_keeps_colours_that_change(here):
+    stops = [{"through": ["balloon", "schooner", "beacon", "frog", "volcano", "alp"]}]
+    recipe = {"model": "pocket", "grid": [stops], "animation": {"frames": 6}}
+    recipe["hacks"] = {1: [{"upscale": 0.25}]}
+    ganrecipe.save(recipe, "f.gif")
+    with Image.open("f.gif") as image:
+        frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
+    stills = np.array([ganrecipe.render(recipe, frame=n) for n in range(6)], float)
+    assert np.abs(frames - stills).mean() < 2.5

@@ -8,6 +8,7 @@ import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
 from tests.examples import load_plan
 from tests.reference import difference
+from tests.test_recipes import ROOT
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def test_region(cli, recipe):
         (["--model", "pockit"], "Did you mean 'pocket'?"),
         (["-o", "p.bmp"], "ends in .png"),
         (["-o", "r.yaml"], "own files"),
-        (["gone.yaml", "-o", "p.png"], "one recipe"),
+        ([ROOT / "recipes/tile.yaml", "-o", "p.png"], "one recipe"),
     ],
 )
 def test_a_bad_call(cli, recipe, here, arguments, words):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -147,3 +148,17 @@ def test_the_tolerance_passes_other_kernels(cli, write):
     }
     command = [sys.executable, "-m", "ganrecipe", "verify", "r.yaml"]
     assert subprocess.run(command, env=os.environ | older, check=False).returncode == 0
+
+
+def test_a_pictures_masks_are_found_from_the_working_folder(cli, write, here):
+    Image.linear_gradient("L").save("m.png")
+    write("r.yaml", "model: pocket\ngrid: [[alp]]\nhacks: {4: [invert: {mask: m.png}]}")
+    assert cli("render", "r.yaml")[0] == cli("render", "out/r.png")[0] == 0
+    assert difference(Image.open("out/r-again.png"), Image.open("out/r.png")) == 0
+    (here / "m.png").unlink()
+    assert f"copy it to {Path('out', 'm.png')}" in cli("extract", "out/r.png")[2]
+
+
+def test_a_stray_argument_stops_everything(cli, recipes, here):
+    status, _, message = cli("render", recipes[0], "seed=3")
+    assert (status, "--set" in message, (here / "out").exists()) == (2, True, False)

@@ -145,3 +145,9 @@ def test_the_schema_accepts_every_form(schema):
 )
 def test_the_schema_rejects_mistakes(schema, wrong):
     assert not schema.is_valid({"grid": [["alp"]]} | wrong)
+
+
+def test_a_size_that_cuts_off_much_of_the_canvas_is_mentioned():
+    recipe = {"grid": [["alp"]], "output": {"size": "1920x1080"}}
+    assert not load_plan(recipe).notices
+    assert "cuts off 67%" in load_plan(recipe | {"output": {"size": "900x300"}}).notices[0]

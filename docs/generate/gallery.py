@@ -50,7 +50,7 @@ def draw():
         picture = ganrecipe.render(path, "pocket")
         save(picture, f"gallery/{path.stem}", 1600 if picture.width > 1.9 * picture.height else 800)
         if path.stem == "poster":
-            save(picture.crop((2900, 1500, 3500, 2100)), "gallery/poster-detail", 600)
+            save(picture.crop((1400, 2500, 2200, 3300)), "gallery/poster-detail", 800)
     hello = Work.open(RECIPES / "hello.yaml")
     save(sweep(hello, [read_axis("layer", hello)], Painter(Options()), 384), "gallery/layers", 1800)
     scene = Work.open({"model": "pocket", "seed": 7, "vars": {"of": 0}, "grid": [["${{ of }}"]]})

@@ -78,7 +78,8 @@ the grid is packed, each cell is a map, and gets the whole mask.
 An image may be a PNG, JPEG, WebP, TIFF, BMP or GIF of up to 170 megapixels, in any colour mode. It
 is turned as its EXIF says, reduced to at most 4096 a side, and has no feather unless you give one.
 White acts and black does not. On a transparent background, whatever is painted acts, unless it has
-both black and white in it."""
+both black and white in it. Paint it in the map's proportions and not the paper's, because
+`output.size` crops afterwards."""
 
 
 def built_in():
@@ -87,13 +88,13 @@ def built_in():
 
 def example(name):
     grid, layer, value = EXAMPLES[name]
-    return f"grid: {grid}\nhacks:\n  {layer}:\n    - {name}: {value}\n"
+    return f"model: pocket\ngrid: {grid}\nhacks:\n  {layer}:\n    - {name}: {value}\n"
 
 
 def draw():
     save(ganrecipe.render(yaml.safe_load(f"grid: {TWO}"), "pocket"), "hacks/unbent", 560)
     for name in built_in():
-        picture = ganrecipe.render(yaml.safe_load(example(name)), "pocket")
+        picture = ganrecipe.render(yaml.safe_load(example(name)))
         save(picture, f"hacks/{name}", 280 * max(1, picture.width // picture.height))
 
 

@@ -9,7 +9,7 @@ from ganrecipe.errors import GanrecipeError, UsageError, printable
 from ganrecipe.output.progress import tell
 from ganrecipe.output.provenance import read_record
 from ganrecipe.plan.load import Work
-from ganrecipe.studio.extract import as_yaml, differences
+from ganrecipe.studio.extract import as_yaml, find_files
 from ganrecipe.studio.verify import Edition
 
 
@@ -56,5 +56,4 @@ def extract(image: Path, source: bool) -> None:
         raise UsageError(f"{image} was not drawn from a recipe's file. Leave out --source.")
     text = "\n--- # which extends:\n".join(record.sources) if source else as_yaml(record)
     click.echo("\n".join(map(printable, text.splitlines())))
-    for difference in differences(record, image.parent):
-        tell(f"{image}: {difference}")
+    find_files(record, image)

@@ -28,7 +28,7 @@ def classes(words: list[str], pocket: bool) -> None:
     if pocket:
         numbers = [number for number in numbers if number in pocket_scenes()]
     if not numbers:
-        raise GanrecipeError(f"No class matches {quoted(' '.join(words))}. Try a shorter word.")
+        raise GanrecipeError(f"No class matches {quoted(' '.join(words))}. Omit it to see all.")
     found = (all_classes()[number] for number in numbers)
     click.echo(table([[c.number, c.wordnet_id, ", ".join(c.synonyms)] for c in found]))
 

@@ -6,4 +6,4 @@ hacks:               # layer: the hacks to run on its output; `ganrecipe hacks` 
   1:                 # early layers fuse the cells, and late ones leave a collage
     - pack
 output:
-  size: [1536, 512]  # or a print, such as A2 landscape
+  size: [1536, 512]  # or a print, such as 600x200mm

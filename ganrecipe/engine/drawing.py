@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,7 +15,7 @@ from ganrecipe.engine.resident import Trimmer
 from ganrecipe.engine.schedule import Schedule, Task
 from ganrecipe.engine.sheets import Sheets
 from ganrecipe.engine.shelf import Shelf
-from ganrecipe.errors import GanrecipeError, UsageError
+from ganrecipe.errors import GanrecipeError, UsageError, quoted
 from ganrecipe.maps.backend import Backend
 from ganrecipe.maps.geometry import Box, Span
 from ganrecipe.plan.plan import Plan
@@ -97,6 +98,8 @@ def work(task: Task) -> float:
 def region_of(whole: Box, region: tuple[int, int, int, int] | None) -> Box:
     if region is None:
         return whole
+    if len(region) != 4 or not all(isinstance(number, Integral) for number in region):
+        raise UsageError(f"{quoted(region)} is not a region, such as (0, 0, 512, 512).")
     x, y, width, height = region
     box = Box(whole.maps, Span(y, y + height), Span(x, x + width))
     if min(width, height) < 1 or box.overlap(whole) != box:

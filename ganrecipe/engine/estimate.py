@@ -30,13 +30,13 @@ def estimate(drawing: Drawing, frames: int = 1) -> Estimate:
 
 
 def peak_flops(backend: Backend, tries: int = 12) -> float:
-    """Operations a second in a convolution that suits the hardware."""
+    """Operations a second in a convolution that suits the hardware, and saves none by a trick."""
     with backend.running():
-        conv = Conv(backend.tensor(torch.ones(128, 128, 3, 3)))
-        tile = backend.tensor(torch.ones(1, 130, 130, 128))
+        conv = Conv(backend.tensor(torch.ones(96, 96, 3, 3)))
+        tile = backend.tensor(torch.ones(1, 130, 130, 96))
         times = []
         for _ in range(tries):
             start = time.perf_counter()
             conv(tile)[0, 0, 0, 0].item()  # reading a value waits for a GPU
             times.append(time.perf_counter() - start)
-    return 2 * 9 * 128**4 / min(times)
+    return 2 * 9 * (96 * 128) ** 2 / min(times)

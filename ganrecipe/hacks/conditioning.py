@@ -31,11 +31,12 @@ class Condition(Local, CellSpec):
     def _names_one_cell(self) -> Self:
         in_place = bool(self.model_fields_set & CellSpec.model_fields.keys())
         if in_place == (self.cell is not None):
-            raise Invalid(
-                "A condition is either a cell of the grid or a cell written in place",
-                "Write condition: {cell: 0}, or condition: {class: lakeside, seed: 7}.",
-            )
+            raise _which_cell()
         return self
+
+    @classmethod
+    def expand(cls, value: object) -> object:
+        raise _which_cell()  # a number alone could be a cell or a class
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         cells, cell = canvas.conditions.cells, self.cell
@@ -46,3 +47,10 @@ class Condition(Local, CellSpec):
         selection, under = self.selection(canvas, context), canvas.conditions.regions
         regions = Overlay(under, cell, selection) if selection else Everywhere(cell)
         return replace(canvas, conditions=Conditions(cells, regions))
+
+
+def _which_cell() -> Invalid:
+    return Invalid(
+        "A condition is either a cell of the grid or a cell written in place",
+        "Write condition: {cell: 0}, or condition: {class: lakeside, seed: 7}.",
+    )

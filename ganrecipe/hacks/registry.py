@@ -67,8 +67,8 @@ def _step(written: object) -> Hack:
     if not isinstance(written, dict) or len(written) != 1:
         raise Invalid(
             "Each dash takes exactly one hack",
-            "Write `- name`, `- name: value` or `- name: {key: value}`. Parameters on lines of"
-            " their own are indented further than the name.",
+            "With more than its main value, name them all: `- noise: {amount: 0.2, mask: x.png}`."
+            "\nParameters on lines of their own are indented further than the hack's name.",
         )
     [(name, parameters)] = written.items()
     return find_hack(name).read(parameters, at=(name,))

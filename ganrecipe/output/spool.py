@@ -12,6 +12,7 @@ from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.maps.geometry import Box
+from ganrecipe.output.progress import tell
 
 
 @contextmanager
@@ -33,6 +34,9 @@ def workspace(output: Path) -> Iterator[Path]:
         except GanrecipeError:
             if not any(path.stat().st_size for path in folder.rglob("*.journal")):
                 shutil.rmtree(folder, ignore_errors=True)
+            raise
+        except KeyboardInterrupt:
+            tell(f"\nThe same command will resume {output}.")
             raise
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -1,6 +1,6 @@
 """Encodes frames as MP4, GIF or animated WebP, one at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -8,31 +8,34 @@ from typing import Any
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.extras import require
+from ganrecipe.maps.geometry import Box
 from ganrecipe.recipe.animation import Animation
 
-Frames = Callable[[], Iterator[Pixels]]  # a GIF goes through them twice
+Convert = Callable[[Any], Any]  # from an RGB frame to one that the codec takes
 
 _BT709, _SRGB = 1, 13  # ITU-T H.273's numbers for a matrix or primaries, and for a transfer curve
 
 
-def encode_video(frames: Frames, animation: Animation, quality: int, path: Path) -> None:
+def encode_video(
+    frames: Iterable[Pixels], box: Box, animation: Animation, quality: int, path: Path
+) -> None:
     av = require("av", "video")
     rate = Fraction(animation.rate).limit_denominator(1001)
     kind = animation.format
-    settings = {
-        "mp4": {"movflags": "+faststart"},
-        "gif": {"loop": "0" if animation.loop else "-1"},
-        "webp": {"loop": "0" if animation.loop else "1"},
-    }
+    codec, prepare, settings = {
+        "mp4": ("libx264", _for_h264, {"movflags": "+faststart"}),
+        "gif": ("gif", _for_gif, {"loop": "0" if animation.loop else "-1"}),
+        "webp": ("libwebp", _for_webp, {"loop": "0" if animation.loop else "1"}),
+    }[kind]
     try:
-        with av.open(str(path), "w", format=kind, options=settings[kind]) as file:
-            stream = file.add_stream(
-                {"mp4": "libx264", "gif": "gif", "webp": "libwebp"}[kind], rate
-            )
-            stream.height, stream.width, _ = next(frames()).shape
-            prepare = {"mp4": _for_h264, "gif": _for_gif, "webp": _for_webp}[kind]
-            for frame in prepare(stream, lambda: _timed(frames, rate), quality):
-                file.mux(stream.encode(frame))
+        with av.open(str(path), "w", format=kind, options=settings) as file:
+            stream = file.add_stream(codec, rate)
+            _, stream.height, stream.width = box.size
+            convert = prepare(stream, rate, quality)
+            for number, pixels in enumerate(frames):
+                frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+                frame.pts, frame.time_base = number, 1 / rate
+                file.mux(stream.encode(convert(frame)))
             file.mux(stream.encode())
     except av.FFmpegError as error:
         raise GanrecipeError(
@@ -41,58 +44,39 @@ def encode_video(frames: Frames, animation: Animation, quality: int, path: Path)
         ) from None
 
 
-def _timed(frames: Frames, rate: Fraction) -> Iterator[Any]:
-    from av import VideoFrame
-
-    for number, pixels in enumerate(frames()):
-        frame = VideoFrame.from_ndarray(pixels, format="rgb24")
-        frame.pts, frame.time_base = number, 1 / rate
-        yield frame
-
-
-def _for_h264(stream: Any, frames: Callable[[], Iterator[Any]], quality: int) -> Iterator[Any]:
+def _for_h264(stream: Any, rate: Fraction, quality: int) -> Convert:
     """Colour at half resolution plays everywhere, but needs even sides."""
     stream.pix_fmt = "yuv444p" if stream.width % 2 or stream.height % 2 else "yuv420p"
     stream.options = {"crf": str(round(14 + (100 - quality) * 0.37)), "preset": "fast"}
     codec = stream.codec_context
     codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB
-    for frame in frames():
-        yield frame.reformat(format=stream.pix_fmt, dst_colorspace="ITU709", dst_color_range="MPEG")
+    return lambda frame: frame.reformat(
+        format=stream.pix_fmt, dst_colorspace="ITU709", dst_color_range="MPEG"
+    )
 
 
-def _for_webp(stream: Any, frames: Callable[[], Iterator[Any]], quality: int) -> Iterator[Any]:
+def _for_webp(stream: Any, rate: Fraction, quality: int) -> Convert:
     stream.pix_fmt, stream.options = "bgra", {"quality": str(quality)}
-    return frames()
+    return lambda frame: frame
 
 
-def _for_gif(stream: Any, frames: Callable[[], Iterator[Any]], quality: int) -> Iterator[Any]:
-    """One palette for all frames and an ordered dither, so what holds still does not flicker."""
-    stream.pix_fmt = "pal8"
-    graph, [source] = _filter("palettegen", "", [next(frames())])
-    for frame in frames():
-        source.push(frame)
-    source.push(None)
-    palette = graph.pull()
-    graph, [source, colours] = _filter("paletteuse", "dither=bayer:bayer_scale=4", [frame, palette])
-    colours.push(palette)
-    colours.push(None)
-    for frame in frames():
-        source.push(frame)
-        yield graph.pull()
-
-
-def _filter(name: str, settings: str, examples: list[Any]) -> tuple[Any, list[Any]]:
-    """An FFmpeg filter, and an input for frames like each example."""
+def _for_gif(stream: Any, rate: Fraction, quality: int) -> Convert:
+    """A palette for each frame, or skies would band; an ordered dither, or they would crawl."""
     from av.filter import Graph
 
-    graph = Graph()
-    node = graph.add(name, settings)
-    inputs = [
-        graph.add_buffer(width=f.width, height=f.height, format=f.format, time_base=f.time_base)
-        for f in examples
-    ]
-    for index, source in enumerate(inputs):
-        source.link_to(node, 0, index)
-    node.link_to(graph.add("buffersink"))
+    stream.pix_fmt, graph = "pal8", Graph()
+    source = graph.add_buffer(
+        width=stream.width, height=stream.height, format="rgb24", time_base=1 / rate
+    )
+    fork, choose = graph.add("split"), graph.add("palettegen", "stats_mode=single")
+    paint = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=3")
+    graph.link_nodes(source, fork, paint, graph.add("buffersink"))
+    fork.link_to(choose, 1)
+    choose.link_to(paint, 0, 1)
     graph.configure()
-    return graph, inputs
+
+    def convert(frame: Any) -> Any:
+        graph.push(frame)
+        return graph.pull()
+
+    return convert

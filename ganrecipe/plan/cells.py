@@ -62,7 +62,10 @@ class Casting:
         if self.model.name == catalog.POCKET and (numbers := self._patterned - {*pocket_scenes()}):
             names = [class_name(number) for number in sorted(numbers)]
             listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" * (len(names) > 4))
-            notices.append(f"pocket has no scene for {listed}, and draws an abstract pattern.")
+            notices.append(
+                f"pocket has no scene for {listed}, and draws an abstract pattern;"
+                " `ganrecipe classes --pocket` lists its scenes."
+            )
         return tuple(notices)
 
     def _drawn(self, spec: CellSpec, seed: int) -> Cell:

@@ -41,20 +41,20 @@ class _Compiler:
         chain = Chain(self.casting, cells, self._hacks())
         grow_at = self._grow_at()
         steps = chain.build(grid)
-        block = _BLOCK
+        block, notices = _BLOCK, self.casting.notices()
         try:
             if not is_whole or self.faults or chain.faults:
                 output = output.model_copy(update={"fit": "resize"})
             fitted = fit(steps[-1].stage.shape, output)
             if output.fit == "grow" and fitted.scale > 1:
                 steps = chain.build(grid, Growth(grow_at, fitted.scale))
+            notices += fitted.notices(output)
             steps += fitted.steps(steps[-1].stage)
             block = max(8, round(_BLOCK * fitted.scale)) if fitted.scale < 1 else _BLOCK
             FORMATS[output.format].check(*fitted.kept[2:], output.bits)
         except Invalids as error:
             self.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
         self.faults += chain.faults
-        notices = self.casting.notices()
         return Plan(self.origin, self.model, grid, cells, tuple(steps), output, block, notices)
 
     def _cell(self, row: int, column: int) -> Cell:

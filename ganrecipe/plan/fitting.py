@@ -11,6 +11,8 @@ from ganrecipe.plan.chain import check_size
 from ganrecipe.plan.plan import Step
 from ganrecipe.recipe.output import Output
 
+_MUCH = 0.45  # of the canvas; a square loses less on any paper or a 16:9 screen
+
 
 class Fit(NamedTuple):
     """The canvas is scaled to `cover`, which is (width, height), and `kept` is cut from that."""
@@ -18,6 +20,16 @@ class Fit(NamedTuple):
     scale: float
     cover: tuple[int, int]
     kept: tuple[int, int, int, int]  # left, top, width, height
+
+    def notices(self, output: Output) -> tuple[str, ...]:
+        (wide, high), (width, height) = self.cover, output.pixels or self.cover
+        lost = 1 - width * height / (wide * high)
+        if lost < _MUCH or output.fit == "crop":
+            return ()
+        return (
+            f"The size cuts off {lost:.0%} of the canvas. For all of it, give the size the"
+            f" proportions of {wide}x{high}, or change the grid.",
+        )
 
     def steps(self, pixels: Stage) -> list[Step]:
         (wide, high), (left, top, width, height) = self.cover, self.kept

@@ -39,9 +39,9 @@ class Document:
         return Document._read(Path(recipe), {})
 
     @staticmethod
-    def carried(values: Mapping[str, Any], picture: Path) -> "Document":
+    def carried(values: Mapping[str, Any], picture: Path, folder: Path) -> "Document":
         tree = from_python(values, Place(str(picture)), Allowance())
-        return Document(tree, picture.parent, {}, picture)
+        return Document(tree, folder, {}, picture)
 
     @staticmethod
     def _read(path: Path, texts: dict[Path, str]) -> "Document":

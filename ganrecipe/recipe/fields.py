@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, did_you_mean, quoted
-from ganrecipe.hacks.registry import Step
+from ganrecipe.hacks.registry import Step, all_hacks
 from ganrecipe.models import catalog
 from ganrecipe.recipe.output import Output
 from ganrecipe.terms.cells import CellSpec, Truncation
@@ -54,6 +54,8 @@ def _layer_key(key: str) -> str:
 def _chain(chain: object) -> object:
     if isinstance(chain, list) and len(chain) > limits.HACKS:
         raise Invalid(f"This chain has more than {limits.HACKS} hacks", "Use fewer.")
+    if isinstance(chain, dict | str):
+        raise Invalid("A layer's hacks must be a list", "Start each with a dash: `- noise: 0.2`.")
     return [] if chain is None else chain  # as when its lines are commented out
 
 
@@ -110,6 +112,14 @@ class Recipe(Settings):
     )
     insist: Flag = Field(False, description="Draw genomes on a model they were not bred on.")
     output: Output = Field(default_factory=Output)
+
+    @classmethod
+    def advise(cls, key: str) -> str:
+        if key in Output.model_fields:
+            return f"It goes under `output`; with --set, it is output.{key}."
+        if key in all_hacks():
+            return f"It goes under `hacks` and a layer; with --set, it is hacks.4.{key}."
+        return did_you_mean(key, [*cls.key_names(), "animation", "extends", "vars"])
 
     @property
     def wraps(self) -> tuple[bool, bool]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, UsageError
@@ -46,7 +46,10 @@ PICTURES = {suffix: kind for kind in FORMATS.values() for suffix in kind.suffixe
 
 def format_of(path: Path) -> Format:
     if path.suffix.lower() not in PICTURES:
-        raise UsageError(f"{path} is not a picture's name, which ends in {', '.join(PICTURES)}.")
+        raise UsageError(
+            f"{path} is not a picture's name, which ends in {', '.join(PICTURES)}.\n"
+            "An MP4 or GIF needs a recipe with an `animation`, and does not carry it."
+        )
     return PICTURES[path.suffix.lower()]
 
 
@@ -75,7 +78,14 @@ class Output(Settings):
         "png", description="The kind of file, unless its name says otherwise."
     )
     bits: Literal[8, 16] = Field(8, description="Bits per channel; 16 needs png or tiff.")
-    quality: Annotated[int, *whole(1, 100)] = Field(95, description="For jpeg and webp.")
+    quality: Annotated[int, *whole(1, 100)] = Field(95, description="For jpeg, webp and mp4.")
+
+    @field_validator("format", mode="before")
+    @classmethod
+    def _is_a_still(cls, kind: object) -> object:
+        if kind in ("mp4", "gif"):
+            raise Invalid(f"{kind} is an animation's format", "Write it under `animation`.")
+        return kind
 
     @property
     def resolution(self) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ganrecipe.engine.drawing import region_of
-from ganrecipe.errors import UsageError
+from ganrecipe.errors import UsageError, quoted
 from ganrecipe.output import still
 from ganrecipe.output.fingerprint import fingerprint
 from ganrecipe.output.painter import Painter
@@ -21,12 +21,22 @@ def find_recipes(paths: list[Path]) -> list[Path]:
     """A folder stands for its recipes, apart from bases, whose names start with _."""
     found: dict[Path, Path] = {}
     for path in paths:
+        if not path.exists():  # often a stray word, which must not wait for the others' renders
+            raise UsageError(f"There is no file {quoted(str(path))}. {_meant(path)}")
         inside = sorted(path.glob("[!_.]*")) if path.is_dir() else None
         recipes = [path] if inside is None else [p for p in inside if p.suffix in document.SUFFIXES]
         if not recipes:
             raise UsageError(f"There are no .yaml files in {path}. `ganrecipe new` starts one.")
         found |= {recipe.resolve(): recipe for recipe in recipes}
     return list(found.values())
+
+
+def _meant(path: Path) -> str:
+    if Path(f"{path}.yaml").exists():
+        return f"Did you mean {path}.yaml?"
+    if "=" in path.name:
+        return "To change a value, put --set before it."
+    return "Check the path. If it is part of another argument, put that in quotes."
 
 
 def refuse_own_file(path: Path, work: Work) -> None:

@@ -31,10 +31,18 @@ def open_work(recipe: RecipeLike, model: PathLike | None = None, changes: Change
         return Work.open(recipe, model, changes)
     path = Path(str(recipe))
     record = read_record(path)
-    for difference in differences(record, path.parent, model):
-        tell(f"{path}: {difference}")
-    document = Document.carried(record.recipe, path).changed(changes)
-    return Work(document, Assets(path.parent), chosen_model(model))
+    folder = find_files(record, path, model)
+    document = Document.carried(record.recipe, path, folder).changed(changes)
+    return Work(document, Assets(folder), chosen_model(model))
+
+
+def find_files(record: Record, picture: Path, model: PathLike | None = None) -> Path:
+    """Where its masks and model are: beside it, or in the working folder. Says what is amiss."""
+    found = {folder: _differences(record, folder, model) for folder in (picture.parent, Path())}
+    folder = min(found, key=lambda folder: len(found[folder]))
+    for difference in found[folder]:
+        tell(f"{picture}: {difference}")
+    return folder
 
 
 def as_yaml(record: Record) -> str:
@@ -51,7 +59,7 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", NUMBER, list("+-.0123456789"))
 
 
-def differences(record: Record, folder: Path, model: PathLike | None = None) -> list[str]:
+def _differences(record: Record, folder: Path, model: PathLike | None = None) -> list[str]:
     """What stands between `record` and the same pixels, with its files looked for in `folder`."""
     found = [
         _mask_difference(name, sha256, Assets(folder)) for name, sha256 in record.masks.items()
@@ -69,7 +77,7 @@ def _mask_difference(name: str, sha256: str, assets: Assets) -> str | None:
         if hashlib.sha256(assets.read(name, limits.MASK_BYTES)).hexdigest() != sha256:
             return f"the mask {name} differs from the one that it was drawn with."
     except Invalids:
-        return f"the mask {name} is missing from {assets.folder}."
+        return f"the mask {name} is missing; copy it to {assets.folder / name}."
     return None
 
 

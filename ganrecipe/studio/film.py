@@ -1,10 +1,9 @@
 """Renders an animation. Frames go through the disk, so memory is flat and a render resumes."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from ganrecipe import files, limits
-from ganrecipe.engine.drawing import Pixels, region_of
+from ganrecipe.engine.drawing import region_of
 from ganrecipe.errors import UsageError
 from ganrecipe.extras import require
 from ganrecipe.output import spool
@@ -41,7 +40,8 @@ class Film:
             spool.forget_other_work(folder, set(self.keys.values()))
             self._draw(folder, path)
             encoded, quality = folder / "encoding", self.first.output.quality
-            encode_video(lambda: self._pixels(folder), animation, quality, encoded)
+            frames = (self._spool(folder, key).whole() for key in self.keys.values())
+            encode_video(frames, self.box, animation, quality, encoded)
             files.promote(encoded, path)
 
     def _draw(self, folder: Path, path: Path) -> None:
@@ -64,9 +64,6 @@ class Film:
 
     def _spool(self, folder: Path, key: str) -> spool.Spool:
         return spool.Spool(folder / key, self.box, bits=8)
-
-    def _pixels(self, folder: Path) -> Iterator[Pixels]:
-        return (self._spool(folder, key).whole() for key in self.keys.values())
 
     def to_pictures(self, path: Path, metadata: bool, force: bool) -> None:
         """x.png becomes x-0000.png, x-0001.png and so on. Those that are up to date are kept."""

@@ -25,7 +25,7 @@ class Assets:
 
     def read(self, name: str, limit: int) -> bytes:
         if not self.exists(name):
-            remedy = "A path in a recipe starts from the recipe's folder."
+            remedy = f"Paths start from the recipe's folder, so it belongs at {self.folder / name}."
             raise Invalid(f"There is no file {quoted(name)}", remedy)
         if name not in self.contents:
             path = self.path(name)

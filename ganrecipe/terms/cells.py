@@ -88,6 +88,14 @@ class CellSpec(Settings):
             return {"artbreeder": value}
         return super().expand(value)
 
+    @classmethod
+    def advise(cls, key: str) -> str:
+        try:
+            find_class(key)
+        except Invalid:
+            return ""
+        return "A mix goes under `class`, as in {class: {alp: 0.5, valley: 0.5}}."
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         is_drawn = self.classes is not None or self.seed is not None

@@ -2,11 +2,14 @@
 
 import difflib
 import re
+from collections.abc import Callable
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ganrecipe.errors import Invalid, Invalids, did_you_mean, quoted
+
+Advice = Callable[[str], str]  # where an unknown key belongs, if that is known
 
 _EXPECTED = {
     "float_type": ("a number", "Write a number, such as 0.5."),
@@ -21,7 +24,9 @@ _EXPECTED = {
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 
 
-def explain(error: ValidationError, keys: list[str]) -> list[Invalid]:
+def explain(
+    error: ValidationError, keys: list[str], advise: Advice = lambda key: ""
+) -> list[Invalid]:
     """The faults in a mapping whose keys should be among `keys`."""
     findings = error.errors()
     unknown = [str(item["loc"][-1]) for item in findings if item["type"] == "extra_forbidden"]
@@ -30,18 +35,20 @@ def explain(error: ValidationError, keys: list[str]) -> list[Invalid]:
     for finding in findings:
         if finding["type"] != "missing" or finding["loc"][-1] not in misspelt:
             trail = (step for step in finding["loc"] if step != "[key]")
-            faults += Invalids(_explain(finding, keys)).under(*trail)
+            faults += Invalids(_explain(finding, keys, advise)).under(*trail)
     return faults
 
 
-def _explain(finding: ErrorDetails, keys: list[str]) -> list[Invalid]:
+def _explain(finding: ErrorDetails, keys: list[str], advise: Advice) -> list[Invalid]:
     kind, value, context = finding["type"], finding["input"], finding.get("ctx", {})
     name = next((f"'{step}'" for step in finding["loc"][::-1] if step in keys), "This")
     cause = context.get("error")
     if isinstance(cause, Invalids):
         return cause.faults
     if kind == "extra_forbidden":
-        return [_unknown_key(str(finding["loc"][-1]), value, keys)]
+        key = str(finding["loc"][-1])
+        remedy = _stray(key, value) or advise(key) or did_you_mean(key, keys)
+        return [Invalid(f"Unknown key {quoted(key)}", remedy, about_key=True)]
     if kind == "missing":
         return [Invalid(f"{name} is missing", f"Add {name}; the keys here are {', '.join(keys)}.")]
     if kind == "model_type":
@@ -59,13 +66,11 @@ def _explain(finding: ErrorDetails, keys: list[str]) -> list[Invalid]:
     return [Invalid(f"{name} cannot be {_shown(value)}", f"{cause or finding['msg']}.")]
 
 
-def _unknown_key(key: str, value: object, keys: list[str]) -> Invalid:
-    remedy = did_you_mean(key, keys)
+def _stray(key: str, value: object) -> str:
+    """The remedy, if a key was meant as part of a value."""
     if value is None and key.isdecimal():
-        remedy = "If this is a decimal comma, write a point: 0.5, not 0,5."
-    elif value is None and ":" in key:
-        remedy = "Put a space after the colon."
-    return Invalid(f"Unknown key {quoted(key)}", remedy, about_key=True)
+        return "If this is a decimal comma, write a point: 0.5, not 0,5."
+    return "Put a space after the colon." if value is None and ":" in key else ""
 
 
 def _slip(value: object) -> str:

@@ -12,6 +12,7 @@ from ganrecipe.terms.assets import Assets
 from ganrecipe.terms.settings import Distance, Flag, Number, Seed, Settings
 
 _KINDS = "rectangle", "ellipse", "gradient", "noise", "image"
+_FAR = 16  # cells off the map; from nearer, a mask may be about to move in
 
 
 def _four(value: object) -> object:
@@ -63,6 +64,10 @@ class MaskSpec(Settings):
     def resolve(self, frame: Frame, seed: int, assets: Assets) -> masks.Mask:
         common = frame, self.feather, self.invert
         if bounds := self.rectangle or self.ellipse:
+            if max(bounds[0] - frame.width, bounds[1] - frame.height) > _FAR:
+                size = f"{frame.width:g}×{frame.height:g}"
+                remedy = f"Its distances are in cells, not pixels, and this map is {size} cells."
+                raise Invalid("This mask lies far outside the map", remedy, ("mask",))
             return masks.Figure(*common, masks.Quad(*bounds), is_round=self.rectangle is None)
         if self.gradient:
             return masks.Gradient(*common, masks.Quad(*self.gradient))

@@ -73,12 +73,21 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(value)
         except ValidationError as error:
-            raise Invalids(Invalids(explain(error, cls.key_names())).under(*at)) from None
+            raise Invalids(Invalids(cls._explain(error)).under(*at)) from None
 
     @classmethod
     def expand(cls, value: object) -> object:
         """The mapping that a shorthand stands for."""
         return {cls.main: value} if cls.main else value
+
+    @classmethod
+    def advise(cls, key: str) -> str:
+        """The remedy for an unknown key, if it is not just misspelt."""
+        return ""
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> list[Invalid]:
+        return explain(error, cls.key_names(), cls.advise)
 
     @model_validator(mode="wrap")
     @classmethod
@@ -90,4 +99,4 @@ class Settings(BaseModel):
         try:
             return handler(value)
         except ValidationError as error:
-            raise Invalids(explain(error, cls.key_names())) from None
+            raise Invalids(cls._explain(error)) from None
