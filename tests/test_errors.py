@@ -63,7 +63,7 @@ BAD = [
     (GRID + "seed: true\n", "2:7", "whole number"),
     (GRID + "truncation: 0\n", "2:13", "more than 0"),
     (GRID + "truncation: 1.5\n", "2:13", "at most 1"),
-    (GRID + "truncation: 0,5\n", "2:13", "decimal point"),
+    (GRID + "truncation: 0,5\n", "2:13", "decimal comma"),
     (GRID + "version: 2\n", "2:10", "Upgrade"),
     (GRID + "model: biggan-deep-521\n", "2:8", "Did you mean 'biggan-deep-512'?"),
     (GRID + "model: gone/model.bin\n", "2:8", "no file"),
@@ -89,7 +89,13 @@ BAD = [
     (hack("noise:\n      amount: 1"), "4:7", "exactly one hack"),
     (hack("tile: 1.5"), "4:13", "whole number"),
     (hack("tile: [2, 0]"), "4:17", "at least 1"),
-    (hack("upscale: [1,5, 2]"), "4:7", "1.5, not 1,5"),
+    (hack("upscale: [1,5, 2]"), "4:18", "one number or two"),
+    (GRID + "vars: {w: 0,25}\n", "2:13", "decimal comma"),
+    (GRID + "model: \u201cpocket\u201d\n", "2:8", "curly quotes"),
+    (hack("rotate: \u22125"), "4:15", "minus sign"),
+    (hack('invert: {mask: ".\\mask.png"}'), "4:24", "is an escape"),
+    (GRID + "seed: ${{ 1e999 }}\n", "2:7", "too large"),
+    (GRID + f"vars: {{a: [&s {'x' * 9000}{', *s' * 999}]}}\n", "2:12", "100,000 values"),
     (hack("upscale: {by: 2, mode: cubic}"), "4:30", "Did you mean 'bicubic'?"),
     (hack("tile: 4000"), "4:13", "makes the canvas"),
     (hack("pack_mixed: {cell: 2}"), "4:26", "from 0 to 1"),
@@ -201,6 +207,26 @@ def test_a_variable_bomb_is_refused(tmp_path):
     levels = [f"  a{n}: ${{{{ [{f'a{n - 1}, ' * 9}] }}}}" for n in range(1, 12)]
     text = "\n".join([GRID + "seed: ${{ a11 }}\nvars:\n  a0: 1", *levels])
     assert "100,000 values" in problems(tmp_path, text)[0].message
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        "${{ length(" + "~".join("b" * 400) + ") }}",
+        [f"${{{{ [{n}{',1' * 400}] }}}}" for n in range(60)],
+    ],
+    ids=["text", "compiling"],
+)
+def test_costly_expressions_are_refused(seed):
+    recipe = {"grid": [["alp"]], "vars": {"b": list(range(9000))}, "seed": seed}
+    with pytest.raises(RecipeError, match="too much to work out"):
+        load_plan(recipe)
+
+
+def test_a_video_that_is_too_wide_is_refused(cli, write):
+    write("r.yaml", output("size: 8194x100") + "animation: {frames: 100000}")
+    for command in ("check", "render"):
+        assert "r.yaml:3:1: A video is at most" in cli(command, "r.yaml")[2]
 
 
 def test_any_text_gives_a_plan_or_a_clear_error(tmp_path):

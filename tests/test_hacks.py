@@ -179,3 +179,12 @@ def test_an_entry_point_adds_a_hack_and_a_broken_one_is_named(write):
     message = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     assert message.count("There is no hack") == 1
     assert "The plug-in 'bad' did not load" in message
+
+
+def test_one_clear_pixel_does_not_change_how_a_mask_is_read():
+    image, file = Image.new("RGBA", (64, 64), "black"), io.BytesIO()
+    image.paste((102, 102, 102, 255), (0, 0, 32, 64))
+    image.putpixel((63, 63), (0, 0, 0, 0))
+    image.save(file, "PNG")
+    mask = painting(Frame(1, 1, (False, False)), 0, False, file.getvalue())
+    np.testing.assert_allclose(np.asarray(mask.image)[0, [0, 63]], [0.4, 0])

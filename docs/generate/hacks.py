@@ -75,10 +75,10 @@ the grid is packed, each cell is a map, and gets the whole mask.
 
 {masks}
 
-An image may be a PNG, JPEG, WebP, TIFF, BMP or GIF of up to 170 megapixels, in any colour mode. It
+An image may be a PNG, JPEG, WebP, TIFF, BMP or GIF of up to 170 megapixels, in 8 or 16 bits. It
 is turned as its EXIF says, reduced to at most 4096 a side, and has no feather unless you give one.
 White acts and black does not. On a transparent background, whatever is painted acts, unless it has
-both black and white in it. Paint it in the map's proportions and not the paper's, because
+both black and a light colour in it. Paint it in the map's proportions and not the paper's, because
 `output.size` crops afterwards."""
 
 

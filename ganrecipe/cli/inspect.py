@@ -32,6 +32,8 @@ def check(recipes: list[Path], model: str | None, changes: list[str]) -> None:
 
     def look_at(recipe: Path) -> None:
         work = open_work(recipe, model, changes)
+        if animation := work.document.animation:
+            work.check_video(work.plan(fetch=False).box, animation.format)
         frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
         notices = {n: None for _, plan in work.film(frames, fetch=False) for n in plan.notices}
         tell("\n  ".join([f"{recipe}: ok", *notices]))

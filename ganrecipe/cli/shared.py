@@ -31,9 +31,12 @@ def reporting(outcome: Outcome | None = None) -> Iterator[Outcome]:
     except GanrecipeError as error:
         tell(str(error))
         outcome.status = max(outcome.status, error.status)
+    except MemoryError:
+        tell("The memory ran out. Close other programs, or try --memory 1GB.")
+        outcome.status = max(outcome.status, 1)
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
-        tell(f"{error.strerror or error}{where}\nCheck the path, permissions and disk space.")
+        tell(f"{error.strerror or error}{where}\nCheck the path, permissions and free space.")
         outcome.status = max(outcome.status, 1)
 
 

@@ -50,6 +50,8 @@ class Backend(NamedTuple):
         try:
             with torch.inference_mode():
                 yield
+        except torch.OutOfMemoryError:
+            raise MemoryError from None
         finally:
             settings.fp32_precision = before
 

@@ -126,11 +126,11 @@ class Painting(Mask):
 
 @lru_cache(maxsize=4)  # as when one mask serves a range of layers, or every frame
 def painting(frame: Frame, feather: float, invert: bool, data: bytes) -> Painting:
-    mask = Painting(frame, feather, invert, data)
-    mask.image.load()  # now, so that `check` reports a bad file
-    return mask
+    _decode(data)  # now, so that `check` reports a bad file
+    return Painting(frame, feather, invert, data)
 
 
+@lru_cache(maxsize=4)
 def _decode(data: bytes) -> "Image":
     """Upright, no larger than is useful, and from 0 to 1 in Pillow's mode F."""
     from PIL import Image, ImageOps
@@ -141,8 +141,8 @@ def _decode(data: bytes) -> "Image":
             image.draft(None, (_LONGEST, _LONGEST))
             ImageOps.exif_transpose(image, in_place=True)
             return Image.fromarray(_coverage(image).clip(0, 1))
-    except Image.DecompressionBombError:
-        raise Invalid("This mask has too many pixels", "Save it below 170 megapixels.") from None
+    except (Image.DecompressionBombError, MemoryError):
+        raise Invalid("This mask has too many pixels", "Save it 4096 pixels wide.") from None
     except Exception:  # a damaged file can trip the decoders in any way at all
         raise Invalid("This mask is damaged, or not an image", "Save it as a PNG.") from None
 
@@ -159,6 +159,7 @@ def _coverage(image: "Image") -> Floats:
         return reduced(image.convert("L"), 255)
     grey, alpha = (reduced(band, 255) for band in image.convert("LA").split())
     painted = grey[alpha > 0.5]
-    # Strokes on a clear layer count whatever their colour, unless they are in black and white.
-    by_brightness = alpha.min() > 0.5 or (np.any(painted < 0.1) and np.any(painted > 0.9))
-    return grey * alpha if by_brightness else alpha
+    # Strokes on a clear layer count whatever their colour, unless they are light on black.
+    is_light_on_black = np.any(painted < 0.1) and np.any(painted > 0.5)
+    is_opaque = alpha.min() == 1 or (painted.size > 0.99 * alpha.size and np.ptp(painted) > 0.1)
+    return grey * alpha if is_opaque or is_light_on_black else alpha

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ganrecipe import files
+from ganrecipe import files, limits
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, UsageError
+from ganrecipe.maps.geometry import Box
 from ganrecipe.models import catalog
 from ganrecipe.models.model import NAMES, find_model
 from ganrecipe.plan.artbreeder import fetch_genome
@@ -81,6 +82,12 @@ class Work:
                     self.document.tree.locate(Invalid(message, remedy, ("animation",)))
                 )
             yield frame, plan
+
+    def check_video(self, box: Box, kind: str) -> None:
+        if kind != "png" and max(box.size) > limits.VIDEO_SIDE:
+            message = f"A video is at most {limits.VIDEO_SIDE} pixels a side"
+            fault = Invalid(message, "Make it smaller, or use format: png.", ("animation",))
+            raise RecipeError(self.document.tree.locate(fault))
 
     def _compile(self, tree: Item, problems: list[Problem]) -> Plan:
         recipe, faults = check(tree.plain())

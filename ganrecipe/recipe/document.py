@@ -65,7 +65,7 @@ class Document:
         return Document(tree, self.folder, base.texts, self.path, self.problems + base.problems)
 
     def _base_path(self, name: object, folder: Path) -> Path:
-        if not isinstance(name, str) or not name.endswith(SUFFIXES):
+        if not isinstance(name, str) or not name.lower().endswith(SUFFIXES):
             raise Invalid(f"{quoted(name)} is not a recipe", "Name a .yaml file.")
         path = files.resolve(name, folder)
         if not path.is_file():

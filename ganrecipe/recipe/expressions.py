@@ -78,6 +78,8 @@ def _vet(node: Any) -> None:
     kind = type(node).__name__
     if kind not in _SYNTAX.split() or getattr(node, "attr", "").startswith("_"):
         raise Invalid("This is not allowed in an expression", "Use arithmetic, lists and `if`.")
+    if kind == "Const" and node.value == math.inf:
+        raise Invalid("This number is too large", "Keep it under 1e100.")
     if kind in ("Call", "Filter"):
         name = node.name if kind == "Filter" else getattr(node.node, "name", "")
         if name not in FUNCTIONS:

@@ -22,6 +22,7 @@ BUILT_IN = "t", "frame", "frames", "row", "col", "rows", "columns", "pi"
 
 _MARKER = re.compile(r"\$\{\{(.*?\}*)\}\}", re.DOTALL)
 _WORK = 20_000_000  # values that expressions may look through, which takes under a second
+_COMPILING, _SPELLING = 500, 20  # in those units: for a character, and for a value made into text
 
 
 class GridSize(Settings):
@@ -52,7 +53,7 @@ class Expander:
         self._allowance, self._work = Allowance(), 0
 
     def expand(self, item: Item, scope: Scope, depth: int = 0) -> Item:
-        self._allowance.spend(depth, item.place)
+        self._allowance.spend(depth, item.place, item.value)
         if isinstance(item.value, str) and "${{" in item.value:
             value = self._noting(item, lambda: self._text(item.value, scope))
             return self._placed(value, item, depth)
@@ -123,22 +124,29 @@ class Expander:
         values = [self._evaluate(part.strip(), scope) for part in parts[1::2]]
         if parts[::2] == ["", ""]:
             return values[0]
+        if any(isinstance(value, list | tuple | dict) for value in values):
+            raise Invalid("A list or mapping cannot be part of a text", "Pick one of its items.")
         parts[1::2] = map(str, values)
         if len(text := "".join(parts)) > limits.TEXT:
             raise Invalid(f"This makes more than {limits.TEXT} characters", "Make it shorter.")
         return text
 
     def _evaluate(self, text: str, scope: Scope) -> object:
+        self._spend(len(text) * (1 if text in self._expressions else _COMPILING))
         self._expressions.add(text)
+        expression = compile_expression(text)
+        found = [self._look_up(name, scope) for name in expression.names]
+        read = sum(size for _, size in found) + limits.CELLS * expression.ranges
+        self._spend(read * (_SPELLING if "~" in text else 1))
+        return expression.evaluate(dict(zip(expression.names, (v for v, _ in found), strict=True)))
+
+    def _spend(self, work: int) -> None:
+        self._work += work
         if len(self._expressions) > limits.EXPRESSIONS or self._work > _WORK:
             remedy = "Use fewer different expressions, and shorter lists."
             raise RecipeError(
                 Problem(self._allowance.latest, "This is too much to work out", remedy)
             )
-        expression = compile_expression(text)
-        found = [self._look_up(name, scope) for name in expression.names]
-        self._work += sum(size for _, size in found) + limits.CELLS * expression.ranges + len(text)
-        return expression.evaluate(dict(zip(expression.names, (v for v, _ in found), strict=True)))
 
     def _look_up(self, name: str, scope: Scope) -> tuple[Any, int]:
         if name in scope or name in self.moment:

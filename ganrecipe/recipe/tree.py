@@ -9,6 +9,9 @@ import numpy as np
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Place, Problem, RecipeError, Trail, quoted
+from ganrecipe.recipe import slips
+
+_CHARACTERS = 20  # of text that count as one more value
 
 
 class Item(NamedTuple):
@@ -45,7 +48,8 @@ class Item(NamedTuple):
         place = item.key_place if item.key_place and (fault.about_key or is_block) else item.place
         if place == Place("recipe"):  # a mapping, which has no lines to point at
             place = Place(" ".join([place.file, ".".join(map(str, fault.at))]).strip())
-        return Problem(place, fault.message, fault.remedy)
+        remedy = "\n".join(filter(None, [slips.suspect(place.text), fault.remedy]))
+        return Problem(place, fault.message, remedy)
 
 
 class Allowance:
@@ -55,8 +59,9 @@ class Allowance:
         self.left = limits.VALUES
         self.latest = Place("")
 
-    def spend(self, depth: int, place: Place) -> None:
-        self.left, self.latest = self.left - 1, place
+    def spend(self, depth: int, place: Place, value: object = None) -> None:
+        self.left -= 1 + (len(value) // _CHARACTERS if isinstance(value, str) else 0)
+        self.latest = place
         if depth > limits.NESTING:
             message = f"This is nested more than {limits.NESTING} deep, or contains itself"
             raise RecipeError(Problem(place, message, "A recipe needs fewer than ten levels."))
@@ -67,7 +72,7 @@ class Allowance:
 
 def from_python(value: object, place: Place, allowance: Allowance, depth: int = 0) -> Item:
     """A tree in which everything is said to stand at `place`."""
-    allowance.spend(depth, place)
+    allowance.spend(depth, place, value)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -13,6 +13,7 @@ import yaml
 
 from ganrecipe import limits
 from ganrecipe.errors import Place, Problem, RecipeError, quoted
+from ganrecipe.recipe import slips
 from ganrecipe.recipe.tree import Allowance, Item
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -20,16 +21,16 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$")
 _KEY = re.compile(r"[0-9a-fA-F]{20,40}")
 _NOT_FINITE = re.compile(r"[-+]?\.(nan|inf)", re.IGNORECASE)
-_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_LINE_BREAK = re.compile("\r\n|[\n\r]")
 
-# What a line that does not parse may contain, and what to say about it.
-_CAUSES = {
-    r"^\s*\t|:\t|-\t": "This line has a tab. YAML is indented with spaces.",
-    "[\u2018\u2019\u201c\u201d]": "This line has curly quotes. Use straight ones, or none.",
-    r"\$\{\{": 'Put the expression in quotes, as in ["${{ x }}"]: it needs them inside [ ] or { },'
-    " or if it contains ': '.",
-    "": "Check the indentation, and that every bracket and quote up to here is closed.",
-}
+# Pasted text brings these unseen. YAML would take them for letters or line ends, or refuse them.
+_UNSEEN = dict.fromkeys([0x0C, *range(0x7F, 0xA1), 0x2028, 0x2029], " ") | {0x200B: ""}
+_TABS_ALONE = re.compile(r"(?<![^\r\n])[ \t]+(?=[\r\n]|\Z)")
+
+_QUOTE_IT = (
+    'Put the expression in quotes, as in ["${{ x }}"]: it needs them inside [ ] or { }, or if it'
+    " contains ': '."
+)
 
 
 def read_text(path: Path) -> str:
@@ -48,10 +49,11 @@ def read_text(path: Path) -> str:
 
 def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
     """The tree, and the problems that did not prevent it from being built."""
+    text = _TABS_ALONE.sub("", text.translate(_UNSEEN))
     reader = _Reader(text, file)
     try:
         reader.survey()
-        node = yaml.compose(text, yaml.CBaseLoader)
+        node = next(yaml.compose_all(text, yaml.CBaseLoader), None)
     except yaml.MarkedYAMLError as error:
         raise RecipeError(reader.syntax_problem(error)) from None
     except yaml.reader.ReaderError as error:
@@ -86,7 +88,7 @@ class _Reader:
                 continue
             place = self.place(event.start_mark)
             allowance.spend(depth, place)
-            if documents > 1:
+            if documents > 1 and getattr(event, "value", None) != "":
                 remedy = "Keep one recipe in each file, and remove the '---' above."
                 raise RecipeError(Problem(place, "A second document starts here", remedy))
             if getattr(event, "tag", None):
@@ -95,19 +97,30 @@ class _Reader:
 
     def syntax_problem(self, error: yaml.MarkedYAMLError) -> Problem:
         place = self.place(error.problem_mark)
-        cause = next(cause for sign, cause in _CAUSES.items() if re.search(sign, place.text))
-        if error.context_mark and "flow" in str(error.context) and cause == _CAUSES[""]:
+        cause = slips.suspect(place.text) or _QUOTE_IT * ("${{" in place.text)
+        if not cause and error.context_mark and "flow" in str(error.context):
             place, cause = self.place(error.context_mark), "Close the bracket that opens here."
+        cause = cause or "Check the indentation, and that every bracket and quote so far is closed."
         return Problem(place, f"This is not valid YAML: {error.problem}", cause)
 
     def build(self, node: yaml.Node, depth: int) -> Item:
         place = self.place(node.start_mark)
-        self.allowance.spend(depth, place)
+        self.allowance.spend(depth, place, node.value)
         if isinstance(node, yaml.SequenceNode):
+            self._check_commas(node)
             return Item([self.build(child, depth + 1) for child in node.value], place)
         if isinstance(node, yaml.MappingNode):
             return Item(self._mapping(node, depth + 1), place)
         return Item(_scalar(node), place)
+
+    def _check_commas(self, node: yaml.SequenceNode) -> None:
+        """[0, 0,5] is three numbers to YAML. Its spaces say that two may have been meant."""
+        ends = [self.place(child.end_mark) for child in node.value[:-1] if node.flow_style]
+        gaps = {end: end.text[max(0, end.column - 2) : end.column + 1] for end in ends}
+        tight = [end for end, gap in gaps.items() if re.fullmatch("[0-9],[0-9]", gap)]
+        if tight and any(gap.endswith(", ") for gap in gaps.values()):
+            remedy = f"{slips.DECIMAL_COMMA} If not, put a space after it."
+            raise RecipeError(Problem(tight[0], "This could be one number or two", remedy))
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Item]:
         own: dict[str, Item] = {}

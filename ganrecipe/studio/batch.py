@@ -6,13 +6,14 @@ from pathlib import Path
 
 from ganrecipe.engine.drawing import region_of
 from ganrecipe.errors import UsageError, quoted
+from ganrecipe.maps.geometry import Box
 from ganrecipe.output import still
 from ganrecipe.output.fingerprint import fingerprint
 from ganrecipe.output.painter import Painter
 from ganrecipe.output.progress import show_seconds, tell
 from ganrecipe.plan.load import Work
 from ganrecipe.plan.plan import Plan
-from ganrecipe.recipe import document
+from ganrecipe.recipe.document import SUFFIXES
 from ganrecipe.recipe.output import FORMATS, format_of
 from ganrecipe.studio import film, ledger
 
@@ -24,7 +25,7 @@ def find_recipes(paths: list[Path]) -> list[Path]:
         if not path.exists():  # often a stray word, which must not wait for the others' renders
             raise UsageError(f"There is no file {quoted(str(path))}. {_meant(path)}")
         inside = sorted(path.glob("[!_.]*")) if path.is_dir() else None
-        recipes = [path] if inside is None else [p for p in inside if p.suffix in document.SUFFIXES]
+        recipes = [path] if inside is None else [p for p in inside if p.suffix.lower() in SUFFIXES]
         if not recipes:
             raise UsageError(f"There are no .yaml files in {path}. `ganrecipe new` starts one.")
         found |= {recipe.resolve(): recipe for recipe in recipes}
@@ -64,7 +65,7 @@ class Batch:
         self._guard(path, work)
         self.painter.shelf = None
         if work.document.animation:
-            is_drawn = self._film(work, path, frames)
+            is_drawn = self._film(work, path, box, frames)
         else:
             is_drawn = self._still(work, plan, path)
         length = f", {len(frames)} frames" if work.document.animation else ""
@@ -80,11 +81,12 @@ class Batch:
         ledger.note(path, key, work.document.path)
         return True
 
-    def _film(self, work: Work, path: Path, frames: range) -> bool:
+    def _film(self, work: Work, path: Path, box: Box, frames: range) -> bool:
         if path.suffix.lower() not in film.SUFFIXES:
             raise UsageError(
                 f"Cannot write {path}. An animation ends in {', '.join(film.SUFFIXES)}."
             )
+        work.check_video(box, path.suffix.lower()[1:])
         shots = film.Film(work, self.painter, frames)
         if path.suffix.lower() == ".png":
             for frame in frames:

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from ganrecipe import files, limits
+from ganrecipe import files
 from ganrecipe.engine.drawing import region_of
-from ganrecipe.errors import UsageError
 from ganrecipe.extras import require
 from ganrecipe.output import spool
 from ganrecipe.output.fingerprint import digest, fingerprint
@@ -33,8 +32,6 @@ class Film:
         animation = self.work.document.animation
         assert animation
         animation = animation.model_copy(update={"format": path.suffix.lower()[1:]})
-        if max(self.box.size) > limits.VIDEO_SIDE:
-            raise UsageError(f"A video is at most {limits.VIDEO_SIDE} pixels a side. Use png.")
         require("av", "video")
         with spool.workspace(path) as folder:
             spool.forget_other_work(folder, set(self.keys.values()))

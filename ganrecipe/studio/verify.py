@@ -1,5 +1,6 @@
 """Golden images: proof that a recipe still draws the picture that it drew."""
 
+import json
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -75,7 +76,7 @@ class Edition:
         """A failure leaves a picture of before, after and their difference in `folder`."""
         stored = self._stored()
         if stored is None:
-            return Verdict(False, f"there is no readable {self.image} with its lock file")
+            return Verdict(False, f"{self.image} or {self.lock_file.name} is missing or damaged")
         (lock, before), after = stored, self._sample()
         causes, gap = self._causes(lock), _gap(before, after)
         if lock.size != self.lock.size:
@@ -98,7 +99,7 @@ class Edition:
 
         try:
             with Image.open(self.image, formats=["PNG"]) as image:
-                lock = Lock.model_validate_json(self.lock_file.read_text(encoding="utf-8-sig"))
+                lock = Lock.model_validate(json.loads(self.lock_file.read_bytes()))
                 pixels = np.asarray(image.convert("RGB"))
         except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             return None

@@ -61,8 +61,6 @@ def search_classes(text: str) -> list[int]:
 
 @lru_cache(maxsize=256)
 def _suggest(name: str) -> str:
-    if set(name) & set("\u2018\u2019\u201c\u201d"):
-        return "These are curly quotes. Use straight ones, or none."
     # Comparing spellings is slow, and a file full of wrong names must still be refused quickly.
     found = search_classes(name) if _suggest.cache_info().currsize < 256 else []
     return (

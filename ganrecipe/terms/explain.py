@@ -47,8 +47,10 @@ def _explain(finding: ErrorDetails, keys: list[str], advise: Advice) -> list[Inv
         return cause.faults
     if kind == "extra_forbidden":
         key = str(finding["loc"][-1])
-        remedy = _stray(key, value) or advise(key) or did_you_mean(key, keys)
-        return [Invalid(f"Unknown key {quoted(key)}", remedy, about_key=True)]
+        remedy = "Put a space after the colon." if value is None and ":" in key else advise(key)
+        return [
+            Invalid(f"Unknown key {quoted(key)}", remedy or did_you_mean(key, keys), about_key=True)
+        ]
     if kind == "missing":
         return [Invalid(f"{name} is missing", f"Add {name}; the keys here are {', '.join(keys)}.")]
     if kind == "model_type":
@@ -59,27 +61,12 @@ def _explain(finding: ErrorDetails, keys: list[str], advise: Advice) -> list[Inv
     if kind in _EXPECTED:
         expected, remedy = _EXPECTED[kind]
         message = f"{name} must be {expected}, not {_shown(value)}"
-        return [Invalid(message, _slip(value) or remedy)]
+        is_quoted = isinstance(value, str) and re.fullmatch(r"[-+]?\d+\.?\d*", value)
+        return [Invalid(message, "Write it without quotes." if is_quoted else remedy)]
     for bound in _BOUNDS.keys() & context.keys():
         limit = f"{_BOUNDS[bound]} {context[bound]:.12g}"
         return [Invalid(f"{name} cannot be {_shown(value)}", f"Make it {limit}.")]
     return [Invalid(f"{name} cannot be {_shown(value)}", f"{cause or finding['msg']}.")]
-
-
-def _stray(key: str, value: object) -> str:
-    """The remedy, if a key was meant as part of a value."""
-    if value is None and key.isdecimal():
-        return "If this is a decimal comma, write a point: 0.5, not 0,5."
-    return "Put a space after the colon." if value is None and ":" in key else ""
-
-
-def _slip(value: object) -> str:
-    """The remedy, if text was typed that was meant as something else."""
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value):
-        return f"Write a decimal point and not a comma: {value.replace(',', '.')}."
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+\.?\d*", value):
-        return "Write it without quotes."
-    return ""
 
 
 def _shown(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import PlainValidator
@@ -46,6 +47,7 @@ def genome_file(key: str) -> str:
     return f"genomes/{key}.json"
 
 
+@lru_cache(maxsize=64)  # many cells or frames may share one
 def parse_genome(data: bytes) -> Genome:
     try:
         return read_genome(json.loads(data))

@@ -17,7 +17,7 @@ _FAR = 16  # cells off the map; from nearer, a mask may be about to move in
 
 def _four(value: object) -> object:
     if not isinstance(value, list | tuple) or len(value) != 4:
-        remedy = "Write four distances in cells, such as [0, 0, 0.5, 1]. Decimals take a point."
+        remedy = "Write four distances in cells, such as [0, 0, 0.5, 1]."
         raise Invalid(f"{quoted(value)} is not four numbers", remedy)
     return value
 

@@ -47,10 +47,8 @@ def one_or_both(kind: Any) -> BeforeValidator:
         if not isinstance(value, list | tuple):
             return value, value
         if len(value) != 2:
-            raise Invalid(
-                f"{quoted(value)} has {len(value)} values",
-                "Write one number, or two as [x, y]. Decimals take a point: 1.5, not 1,5.",
-            )
+            remedy = "Write one number, or two as [x, y]."
+            raise Invalid(f"{quoted(value)} has {len(value)} values", remedy)
         return value
 
     return BeforeValidator(pair, json_schema_input_type=kind | tuple[kind, kind])
