@@ -10,6 +10,8 @@ def main() -> None:
     # torch's threads spin while they wait, and on a busy machine starve the ones they wait for.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("GOMP_SPINCOUNT", "30000")
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "192")  # compiled kernels; the usual 1024 take 200 MB
     gc.set_threshold(200_000)  # the imports make about as many objects, none of them garbage
     for stream in (sys.stdout, sys.stderr):  # a pipe on Windows may not be able to spell ×
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -10,7 +10,7 @@ from ganrecipe.maps.backend import Backend
 
 DEFAULT = 1400 * 10**6
 
-_PROCESS = 430 * 10**6  # Python, torch, libvips, compiled kernels and a schedule
+_PROCESS = 560 * 10**6  # Python, torch, libvips, compiled kernels, Winograd's filters, a schedule
 _CUDA_LIBRARIES = 300 * 10**6  # which a CUDA build of torch maps even to use the processor
 _FRAGMENTATION = 1.3  # resident bytes for each byte of tile
 _UNITS = {"m": 10**6, "mb": 10**6, "mib": 2**20, "g": 10**9, "gb": 10**9, "gib": 2**30}
