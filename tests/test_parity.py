@@ -89,16 +89,17 @@ def test_the_portable_convolutions_agree(deep, monkeypatch):
     assert agrees(deep(128, 16), {"grid": FOUR, "hacks": {1: [{"pack": {}}]}})
 
 
-@pytest.mark.parametrize("size", [(1, 3, 3), (1, 6, 10), (1, 13, 8), (3, 7, 9)])
+@pytest.mark.parametrize("size", [(1, 3, 3), (1, 6, 10), (1, 14, 5), (1, 19, 8), (3, 7, 9)])
 def test_winograds_method_is_a_convolution(size):
     torch.manual_seed(0)
     weight, bias, tile = torch.randn(5, 7, 3, 3), torch.randn(5), torch.randn(*size, 7)
     expected = torch.conv2d(tile.movedim(3, 1), weight, bias).movedim(1, 3)
-    torch.testing.assert_close(Winograd(weight, bias)(tile), expected, rtol=0, atol=1e-4)
+    found = Winograd(weight, bias, convolution.Conv)(tile)
+    torch.testing.assert_close(found, expected, rtol=0, atol=1e-4)
 
 
-def test_the_kernels_for_avx2_agree_on_any_processor(deep, monkeypatch):
-    monkeypatch.setattr(convolution, "is_narrow", lambda weight: True)
+def test_the_kernels_for_wide_layers_agree_on_any_processor(deep, monkeypatch):
+    monkeypatch.setattr(convolution, "lacks_avx512", lambda: True)
     monkeypatch.setattr(convolution, "_WINOGRAD", (1, 384))
     monkeypatch.setattr(convolution, "_LONG_SUM", 256)
     assert agrees(deep(128, 12), {"grid": PAIR, "hacks": {3: [{"pack": {}}]}})

@@ -12,7 +12,7 @@ from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.maps import pool
 from ganrecipe.maps.geometry import Box
 from ganrecipe.maps.stage import channels_first, channels_last, picked, reframed
-from ganrecipe.maps.winograd import Winograd
+from ganrecipe.maps.winograd import Kernel, Winograd
 
 _NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
 _NOTHING_AFTER = "none", (), ""  # no fused activation
@@ -27,9 +27,9 @@ def uses_onednn(weight: Tensor) -> bool:
     return x86 and weight.is_cpu and torch.backends.mkldnn.is_available()
 
 
-def is_narrow(weight: Tensor) -> bool:
-    """With AVX2 alone, arithmetic is dear, and a plain matrix product is as fast as oneDNN."""
-    return uses_onednn(weight) and torch.backends.cpu.get_cpu_capability() == "AVX2"
+def lacks_avx512() -> bool:
+    """Then a plain matrix product is as fast as oneDNN at its best."""
+    return torch.backends.cpu.get_cpu_capability() != "AVX512"
 
 
 class _Packed:
@@ -86,16 +86,16 @@ class Conv:
         settings = _NONE, _ONE, _ONE, self.groups, "add", 1.0, None, (), None
         return channels_last(add(total, image, self.kernel.suiting(image), self.bias, *settings))
 
-    def _best_kernel(self, weight: Tensor) -> _Packed | Callable[[Tensor], Tensor]:
+    def _best_kernel(self, weight: Tensor) -> _Packed | Kernel:
         (fewest, most), bias, groups = sorted(weight.shape[:2]), self.bias, self.groups
-        if is_narrow(weight) and groups == 1:
-            if self.reach == 1 and _WINOGRAD[0] <= fewest and most <= _WINOGRAD[1]:
-                return Winograd(weight, bias)
-            if self.reach == 0 and weight.shape[1] >= _LONG_SUM:
-                return partial(F.linear, weight=weight.flatten(1), bias=bias)
         weight = weight.contiguous()
         if not uses_onednn(weight):
             return lambda z: channels_last(F.conv2d(channels_first(z), weight, bias, groups=groups))
+        if weight.dtype == torch.float32 and groups == 1:
+            if weight.shape[2:] == (3, 3) and _WINOGRAD[0] <= fewest and most <= _WINOGRAD[1]:
+                return Winograd(weight, bias, Conv)
+            if self.reach == 0 and weight.shape[1] >= _LONG_SUM and lacks_avx512():
+                return partial(F.linear, weight=weight.flatten(1), bias=bias)
         pack = torch.ops.mkldnn._reorder_convolution_weight
         return _Packed(weight, lambda w, s: pack(w, _NONE, _ONE, _ONE, groups, s), may_wait=True)
 

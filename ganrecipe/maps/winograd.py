@@ -1,10 +1,11 @@
-"""3×3 convolutions by Winograd's method: 36 products for each 4×4 of outputs, in place of 144.
+"""3×3 convolutions by Winograd's method: for six rows of output, 8 of 1×3 in place of 18.
 
-A 6×6 patch of the input and the filter are both carried to a basis in which convolving is
-multiplying point by point. Over all patches and channels, each point is then one matrix product.
+Eight rows of the input and the three of the filter are both carried to a basis in which convolving
+down the columns is multiplying point by point. Doing the same across the rows would save more
+arithmetic, and spend as much on passes over memory.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
 
@@ -12,65 +13,58 @@ from ganrecipe.deferred import Tensor, torch
 from ganrecipe.maps import pool
 from ganrecipe.maps.geometry import Floats
 
+_NUMBERS = 1, -1, 2, -2, 0.5, -0.5, 0  # small, so that their powers lose little to rounding
+_ROWS = len(_NUMBERS) - 1  # of output in a band, which reads two more
+
+Kernel = Callable[[Tensor], Tensor]
+
 
 def _powers(count: int) -> Floats:
-    """Evaluates a polynomial of `count` terms at five small numbers and at infinity."""
-    return np.vstack([np.vander([1, -1, 2, -0.5, 0], count, increasing=True), np.eye(count)[-1]])
+    """Evaluates a polynomial of `count` terms at the numbers and at infinity."""
+    return np.vstack([np.vander(_NUMBERS, count, increasing=True), np.eye(count)[-1]])
 
 
 class Winograd:
-    """A convolution without padding. `weight` is [out, in, 3, 3]."""
+    """A convolution without padding. `weight` is [out, in, 3, 3], and `plain` makes the 1×3s."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self.from_patch = weight.new_tensor(np.linalg.inv(_powers(6)).T).contiguous()
-        self.to_outputs = weight.new_tensor(_powers(4).T).contiguous()
-        from_filter = weight.new_tensor(np.kron(_powers(3), _powers(3)))
-        self.filters = torch.tensordot(from_filter, weight.permute(2, 3, 1, 0).flatten(0, 1), 1)
-        self.bias = bias
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None, plain: Callable[[Tensor, Tensor], Kernel]
+    ) -> None:
+        self.to_points = weight.new_tensor(np.linalg.inv(_powers(_ROWS + 2)).T).contiguous()
+        self.to_rows = weight.new_tensor(_powers(_ROWS).T).contiguous()
+        filters = torch.tensordot(weight.new_tensor(_powers(3)), weight, ([1], [2]))
+        biases = weight.new_zeros(filters.shape[:2])
+        if bias is not None:
+            biases[0] = bias  # every power of the first number is 1, so this reaches all rows
+        self.kernels = list(map(plain, filters.unsqueeze(3), biases))
+        self.channels = len(weight)
 
     def __call__(self, tile: Tensor) -> Tensor:
         maps, height, width, _ = tile.shape
-        # Each step drops the last one's tensor. The maps stand one above another.
-        z = _bands(self.from_patch, tile.flatten(0, 1))  # [bands, 6, width, in]
-        cut, join = _indices(len(z), width)
-        z = pool.rows(z, cut)  # [6, 6, patches, in]
-        z = _changed(self.from_patch, z).flatten(0, 1)
-        z = torch.bmm(z, self.filters, out=pool.empty((*z.shape[:2], self.filters.shape[2]), z))
-        if self.bias is not None:
-            z[0] += self.bias  # every power of the first number is 1, so this reaches all outputs
-        z = _changed(self.to_outputs, z.unflatten(0, (6, 6)))  # [6, 4, patches, out]
-        z = pool.rows(z, join)  # [bands, 6, width - 2, out]
-        z = _changed(self.to_outputs, z).flatten(0, 1)
-        return z.unfold(0, height - 2, height)[:maps].movedim(3, 1)
+        z = self._convolved(self._points(tile.flatten(0, 1)))  # the maps stand one above another
+        rows = pool.empty((z.shape[1], _ROWS, width - 2, self.channels), like=z)
+        _apply(self.to_rows, z.transpose(0, 1), rows)
+        return rows.flatten(0, 1).unfold(0, height - 2, height)[:maps].movedim(3, 1)
+
+    def _points(self, rows: Tensor) -> Tensor:
+        """[8, bands, width, in], from overlapping bands. Past the last row, there are zeros."""
+        whole, left = divmod(len(rows) - 2, _ROWS)
+        points = pool.empty((_ROWS + 2, whole + bool(left), *rows.shape[1:]), like=rows)
+        bands = points.transpose(0, 1)
+        if whole:
+            _apply(self.to_points, rows.unfold(0, _ROWS + 2, _ROWS).movedim(3, 1), bands[:whole])
+        if left:
+            _apply(self.to_points[:, : left + 2], rows[None, _ROWS * whole :], bands[whole:])
+        return points
+
+    def _convolved(self, points: Tensor) -> Tensor:
+        count, bands, width, _ = points.shape
+        out = pool.empty((count, bands, width - 2, self.channels), like=points)
+        for kernel, point, result in zip(self.kernels, points.split(1), out.split(1), strict=True):
+            result.copy_(kernel(point))
+        return out
 
 
-def _changed(matrix: Tensor, z: Tensor, out: "Tensor | None" = None) -> Tensor:
-    """`matrix` applied along the second of four axes."""
-    out = pool.empty((len(z), len(matrix), *z.shape[2:]), like=z) if out is None else out
-    torch.bmm(matrix.expand(len(z), -1, -1), z.flatten(2), out=out.flatten(2))
-    return out
-
-
-def _bands(matrix: Tensor, rows: Tensor) -> Tensor:
-    """`matrix` applied to six rows out of every four. Past the last row, there are zeros."""
-    whole, left = divmod(len(rows) - 2, 4)
-    out = pool.empty((whole + bool(left), 6, *rows.shape[1:]), like=rows)
-    if whole:
-        _changed(matrix, rows.unfold(0, 6, 4).movedim(3, 1), out[:whole])
-    if left:
-        _changed(matrix[:, : left + 2], rows[None, 4 * whole :], out[whole:])
-    return out
-
-
-@lru_cache(64)
-def _indices(bands: int, width: int) -> tuple[Tensor, Tensor]:
-    """What cuts bands into patches, and what joins patches into bands.
-
-    A patch that overhangs its band repeats the edge, and what comes of that is never read.
-    """
-    across = -(-(width - 2) // 4)
-    point, offset, band, patch = np.ogrid[:6, :6, :bands, :across]
-    cut = (band * 6 + point) * width + np.minimum(4 * patch + offset, width - 1)
-    band, point, x = np.ogrid[:bands, :6, : width - 2]
-    join = ((point * 4 + x % 4) * bands + band) * across + x // 4
-    return torch.from_numpy(cut).flatten(2), torch.from_numpy(join)
+def _apply(matrix: Tensor, bands: Tensor, out: Tensor) -> None:
+    """Multiply by `matrix` along the second of four axes."""
+    torch.bmm(matrix.expand(len(bands), -1, -1), bands.flatten(2), out=out.flatten(2))
