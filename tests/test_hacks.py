@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from PIL import Image
 
 import ganrecipe
+from ganrecipe.errors import Invalid
 from ganrecipe.hacks import registry
 from ganrecipe.hacks.describe import parameters
 from ganrecipe.maps.geometry import Axis, Frame, Shape
@@ -70,6 +71,9 @@ def saved(how):
         image = grey.convert(how)
     elif how == "16-bit":
         image = Image.fromarray(on * np.uint16(65535))
+    elif how == "16-bit, from white":
+        image = Image.fromarray(~on * np.uint16(65535))
+        options = {"format": "TIFF", "tiffinfo": {262: 0}}
     elif how.endswith("on clear"):
         image = Image.new("RGBA", grey.size, how.split()[0])
         image.putalpha(grey)
@@ -93,6 +97,7 @@ def saved(how):
 @pytest.mark.parametrize(
     "how",
     ["1", "L", "RGB", "P", "RGBA", "16-bit", "EXIF", "CMYK", "huge", "clear palette"]
+    + ["16-bit, from white"]
     + [f"{colour} on clear" for colour in ("black", "white", "red")],
 )
 def test_masks_as_people_save_them(how):
@@ -100,6 +105,12 @@ def test_masks_as_people_save_them(how):
     mask = painting(Frame(1, 1, (False, False)), 0, False, saved(how))
     expected = np.kron([[1, 0], [0, 0]], np.ones((2, 2)))
     np.testing.assert_allclose(mask.shares(Points.of(shape.box, shape))[0][0], expected, atol=0.01)
+
+
+def test_a_mask_with_no_known_white_is_refused():
+    Image.new("I", (4, 4), 255).save(file := io.BytesIO(), "TIFF")
+    with pytest.raises(Invalid, match="which value is white"):
+        painting(Frame(1, 1, (False, False)), 0, False, file.getvalue())
 
 
 def test_a_painted_mask_decides_the_class(here, deep):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _FORMATS = ["PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF"]
 _LONGEST = 4096  # pixels to which a painted mask is reduced
+_PHOTOMETRIC = 262  # a TIFF tag
 
 
 class Quad(NamedTuple):
@@ -143,8 +144,11 @@ def _decode(data: bytes) -> "Image":
             return Image.fromarray(_coverage(image).clip(0, 1))
     except (Image.DecompressionBombError, MemoryError):
         raise Invalid("This mask has too many pixels", "Save it 4096 pixels wide.") from None
+    except Invalid:
+        raise
     except Exception:  # a damaged file can trip the decoders in any way at all
-        raise Invalid("This mask is damaged, or not an image", "Save it as a PNG.") from None
+        problem = "This mask is damaged, or not an image of a usual kind"
+        raise Invalid(problem, "Save it as a PNG.") from None
 
 
 def _coverage(image: "Image") -> Floats:
@@ -153,8 +157,13 @@ def _coverage(image: "Image") -> Floats:
         small = band.reduce((factors[0], factors[1]))
         return np.nan_to_num(np.asarray(small, np.float32)) / np.float32(white)
 
+    if image.mode == "I":
+        problem = "This mask's signed or 32-bit integers do not say which value is white"
+        raise Invalid(problem, "Save it in 8 or 16 bits, as a PNG.")
     if image.mode[0] in "IF":
-        return reduced(image.convert("F"), 1 if image.mode == "F" else 65535)
+        grey = reduced(image.convert("F"), 1 if image.mode == "F" else 65535)
+        # A TIFF may count from white, which Pillow undoes only up to 8 bits.
+        return 1 - grey if getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == 0 else grey
     if not image.has_transparency_data:
         return reduced(image.convert("L"), 255)
     grey, alpha = (reduced(band, 255) for band in image.convert("LA").split())
