@@ -56,7 +56,8 @@ class Blend(NamedTuple):
         index = zip(box.within(self.box), self.shares.shape, strict=False)
         shares = self.shares[tuple(part if size > 1 else slice(None) for part, size in index)]
         out = pool.empty((*shares.shape[:3], len(vectors[0])), like=shares)
-        return torch.matmul(shares.contiguous(), torch.stack(list(vectors)), out=out)
+        torch.mm(shares.flatten(0, 2), torch.stack(list(vectors)), out=out.flatten(0, 2))
+        return out
 
 
 class Conditions(Node):

@@ -10,7 +10,7 @@ from functools import partial
 
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.maps import pool
-from ganrecipe.maps.geometry import Box
+from ganrecipe.maps.geometry import Box, Span
 from ganrecipe.maps.stage import channels_first, channels_last, picked, reframed
 from ganrecipe.maps.winograd import Kernel, Winograd
 
@@ -19,6 +19,7 @@ _NOTHING_AFTER = "none", (), ""  # no fused activation
 _SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packed in other layouts
 _HEAVY = 1 << 23  # elements in a weight that takes longer to fetch than to use
 _WINOGRAD = 128, 384  # channels; fewer do not repay its passes, and more take too much memory
+_THIN = 32  # channels, below which oneDNN doubles some even widths ten times slower than odd ones
 _LONG_SUM = 4096  # channels from which oneDNN's AVX2 kernels are three times slower at some widths
 
 
@@ -141,6 +142,7 @@ class DoublingConv:
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         self.conv: Conv | TransposedConv
+        self.is_thin = weight.shape[1] < _THIN
         if weight.numel() > _HEAVY:
             self.conv = Conv(weight, bias)
             return
@@ -150,7 +152,9 @@ class DoublingConv:
         self.conv = TransposedConv(taps.unflatten(2, (4, 4)).transpose(0, 1), bias, trim=2)
 
     def reads(self, want: Box) -> Box:
-        return want.grown(1).halved()
+        box = want.grown(1).halved()
+        spare = self.is_thin and box.x.length % 2 == 0  # a column, to make the width odd
+        return box._replace(x=Span(box.x.start, box.x.stop + spare))
 
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """As `Conv.between`, but `have` is at half the resolution of `want`."""
