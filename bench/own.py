@@ -137,12 +137,13 @@ def families():
 
 def murals():
     """Whole processes. The time for a megapixel leaves out the 2 s of starting."""
-    turned = {13: [{"rotate": 30}]}
     jobs = {
         "3×3": (recipe(3), []),
         "2048²": (recipe(4), []),
         "4096², --memory 1GB": (recipe(8), ["--memory", "1GB"]),
-        "4096², turned at 13": (recipe(8, hacks=turned), []),
+        "4096², rotate at 13": (recipe(8, hacks={13: [{"rotate": 30}]}), []),
+        "4096², flip at 13": (recipe(8, hacks={13: [{"flip": "both"}]}), []),
+        "4096², warp at 13": (recipe(8, hacks={13: [{"warp": 0.1}]}), []),
         "1024² of 16384²": (recipe(32), ["--region", "8000,8000,1024,1024"]),
         "7016×9933": (recipe(3, output={"size": "A1"}), []),
         "16384²": (recipe(32), []),

@@ -8,8 +8,9 @@ from ganrecipe.engine.drawing import Drawing, work
 from ganrecipe.maps.backend import Backend
 from ganrecipe.maps.convolution import Conv
 
-# Python's share, in seconds, on the machine of docs/performance.md.
-_STARTING = 1.3
+# As on the machine of docs/performance.md. All but the first are in seconds.
+_SHARE_OF_PEAK = 0.7
+_STARTING = 1.5
 _PER_TASK = 0.0004
 _SAVING_A_PIXEL = 4e-8
 
@@ -22,7 +23,7 @@ class Estimate(NamedTuple):
 def estimate(drawing: Drawing, frames: int = 1) -> Estimate:
     """The first sheet stands for them all."""
     sheet = next(drawing.sheets.schedules(drawing.blocks, drawing.room))
-    seconds = sum(map(work, sheet.tasks)) / peak_flops(drawing.backend)
+    seconds = sum(map(work, sheet.tasks)) / (_SHARE_OF_PEAK * peak_flops(drawing.backend))
     seconds += _PER_TASK * len(sheet.tasks)
     seconds *= drawing.box.area / sum(block.area for block in sheet.blocks)
     seconds = _STARTING + frames * (seconds + _SAVING_A_PIXEL * drawing.box.area)
