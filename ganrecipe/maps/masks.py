@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 _FORMATS = ["PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF"]
 _LONGEST = 4096  # pixels to which a painted mask is reduced
-_PHOTOMETRIC = 262  # a TIFF tag
 
 
 class Quad(NamedTuple):
@@ -152,6 +151,8 @@ def _decode(data: bytes) -> "Image":
 
 
 def _coverage(image: "Image") -> Floats:
+    from PIL.ExifTags import Base
+
     def reduced(band: "Image", white: int) -> Floats:
         factors = tuple(-(-side // _LONGEST) for side in band.size)
         small = band.reduce((factors[0], factors[1]))
@@ -163,7 +164,8 @@ def _coverage(image: "Image") -> Floats:
     if image.mode[0] in "IF":
         grey = reduced(image.convert("F"), 1 if image.mode == "F" else 65535)
         # A TIFF may count from white, which Pillow undoes only up to 8 bits.
-        return 1 - grey if getattr(image, "tag_v2", {}).get(_PHOTOMETRIC) == 0 else grey
+        tags = getattr(image, "tag_v2", {})
+        return 1 - grey if tags.get(Base.PhotometricInterpretation) == 0 else grey
     if not image.has_transparency_data:
         return reduced(image.convert("L"), 255)
     grey, alpha = (reduced(band, 255) for band in image.convert("LA").split())
