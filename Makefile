@@ -38,7 +38,7 @@ gallery: .venv/.base
 	$(BIN)/python -m docs.generate
 
 pocket: .venv/.base
-	$(BIN)/python -m training
+	$(BIN)/python -m tools.build_pocket
 
 bench: .venv/.bench
 	$(BIN)/python -m bench $(PARTS)

@@ -10,8 +10,8 @@ from ganrecipe.engine.drawing import Drawing, Options, work
 from ganrecipe.engine.estimate import estimate, peak_flops
 from ganrecipe.output.painter import Painter
 from ganrecipe.plan.load import Work
-from ganrecipe.studio.cluster import task_side
-from ganrecipe.studio.sweep import sweep
+from ganrecipe.workflows.cluster import task_side
+from ganrecipe.workflows.sweep import sweep
 from tests import reference
 from tests.examples import EXAMPLES, load_plan
 from tests.reference.deep import Deep
@@ -56,7 +56,7 @@ def options():
     rivals = {"float32": drawing(1), "draft": drawing(1, draft=True)}
     times = timing.race(rivals, rounds=7)
     one = Drawing(load_plan(recipe(1), standins.deep()), Options(device="cpu"))
-    flops = sum(task.flops for task in one.sheets.schedule(one.blocks).tasks)
+    flops = sum(task.flops for task in one.scheduler.schedule(one.blocks).tasks)
     peak, reached = peak_flops(one.backend), flops / min(times["float32"])
     share = (
         f"{flops / 1e9:.0f} GFLOP, at {reached / peak:.0%} of a peak of {peak / 1e9:.0f} a second"
@@ -178,7 +178,7 @@ def clusters():
     for cells in (16, 32, 64):
         drawing = Drawing(load_plan(recipe(cells)), Options(device="cpu"))
         side = task_side(len(drawing.blocks), 100)
-        tasks = [cost(drawing, blocks) for blocks in drawing.sheets.groups(drawing.blocks, side)]
+        tasks = [cost(drawing, blocks) for blocks in drawing.scheduler.groups(drawing.blocks, side)]
         alone, workers = cost(drawing, drawing.blocks), [0] * 100
         for task in tasks:
             heapq.heapreplace(workers, workers[0] + task)
@@ -190,4 +190,4 @@ def clusters():
 
 
 def cost(drawing, blocks):
-    return sum(sum(map(work, s.tasks)) for s in drawing.sheets.schedules(blocks, drawing.room))
+    return sum(sum(map(work, s.tasks)) for s in drawing.scheduler.schedules(blocks, drawing.room))

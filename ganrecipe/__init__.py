@@ -5,7 +5,7 @@ from ganrecipe.errors import GanrecipeError, RecipeError
 from ganrecipe.hacks.filter import Filter
 from ganrecipe.hacks.move import Move
 from ganrecipe.hacks.registry import register
-from ganrecipe.terms.settings import Number
+from ganrecipe.specs.settings import Number
 
 __all__ = [
     "Filter",

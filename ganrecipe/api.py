@@ -7,13 +7,13 @@ from ganrecipe.engine.budget import parse_memory
 from ganrecipe.engine.drawing import Options
 from ganrecipe.errors import UsageError
 from ganrecipe.output import still
-from ganrecipe.output.progress import tell
 from ganrecipe.plan.load import PathLike
+from ganrecipe.progress import tell
 from ganrecipe.recipe.document import RecipeLike
 from ganrecipe.recipe.overrides import Changes
-from ganrecipe.studio.batch import Batch
-from ganrecipe.studio.cluster import painter_for
-from ganrecipe.studio.extract import open_work
+from ganrecipe.workflows.batch import Batch
+from ganrecipe.workflows.cluster import painter_for
+from ganrecipe.workflows.extract import open_work
 
 if TYPE_CHECKING:
     from PIL.Image import Image

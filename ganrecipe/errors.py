@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ganrecipe import limits
 
 # The way to a value in a recipe, such as ("hacks", 4, 0, "noise").
-Trail = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 
 class GanrecipeError(Exception):
@@ -29,16 +29,16 @@ class Invalids(ValueError):
         super().__init__(" ".join(f"{f.message}. {f.remedy}".strip() for f in faults[:3]))
         self.faults = faults
 
-    def under(self, *trail: str | int) -> list["Invalid"]:
+    def under(self, *key_path: str | int) -> list["Invalid"]:
         """The faults as seen from further out."""
-        return [Invalid(f.message, f.remedy, (*trail, *f.at), f.about_key) for f in self.faults]
+        return [Invalid(f.message, f.remedy, (*key_path, *f.at), f.about_key) for f in self.faults]
 
 
 class Invalid(Invalids):
     """One bad value. `at` leads from what was checked to the part at fault, which may be a key."""
 
     def __init__(
-        self, message: str, remedy: str = "", at: Trail = (), about_key: bool = False
+        self, message: str, remedy: str = "", at: KeyPath = (), about_key: bool = False
     ) -> None:
         self.message, self.remedy, self.at, self.about_key = message, remedy, at, about_key
         super().__init__([self])

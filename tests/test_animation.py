@@ -5,7 +5,7 @@ from PIL import Image, ImageSequence
 
 import ganrecipe
 from ganrecipe.engine.drawing import Drawing
-from ganrecipe.models.latents import truncated_latent
+from ganrecipe.models.biggan.latents import truncated_latent
 from ganrecipe.plan.load import Work
 from ganrecipe.recipe.animation import Keyframes
 from tests.reference import difference

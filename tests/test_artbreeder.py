@@ -10,7 +10,7 @@ import torch
 import trustme
 
 import ganrecipe
-from ganrecipe.plan import artbreeder
+from ganrecipe.models.biggan import artbreeder
 from ganrecipe.plan.load import Work
 from tests.examples import load_plan
 from tests.reference import difference

@@ -17,7 +17,7 @@ import torch
 from safetensors.torch import save_file
 
 from ganrecipe.models import store
-from ganrecipe.models.checkpoint import read_checkpoint
+from ganrecipe.models.checkpoints.reader import read_checkpoint
 from ganrecipe.models.family import BadCheckpoint
 from tests.standins_stylegan2 import WRITERS, random_weights
 

@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 import ganrecipe
-from ganrecipe.studio import cluster as clusters
+from ganrecipe.workflows import cluster as clusters
 from tests import standins
 from tests.reference import difference
 from tests.test_artbreeder import genome

@@ -13,7 +13,7 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.output.provenance import read_record
-from ganrecipe.studio import verify
+from ganrecipe.workflows import verify
 from tests import standins
 from tests.reference import difference
 from tests.test_artbreeder import KEY, genome

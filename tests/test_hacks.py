@@ -12,9 +12,9 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.errors import Invalid
+from ganrecipe.geometry import Axis, Frame, Shape
 from ganrecipe.hacks import registry
 from ganrecipe.hacks.describe import parameters
-from ganrecipe.maps.geometry import Axis, Frame, Shape
 from ganrecipe.maps.masks import painting
 from ganrecipe.maps.regions import Points
 from tests import reference

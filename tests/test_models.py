@@ -11,7 +11,7 @@ from pytorch_pretrained_biggan.file_utils import url_to_filename
 import ganrecipe
 from ganrecipe import GanrecipeError, files
 from ganrecipe.models import catalog, download, model
-from ganrecipe.models.deep import BigGANDeep
+from ganrecipe.models.biggan.deep.architecture import BigGANDeep
 from tests import standins
 from tests.reference import difference
 

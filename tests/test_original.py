@@ -9,7 +9,7 @@ import torch
 
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
-from ganrecipe.maps import convolution
+from ganrecipe.kernels import convolution
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.models import catalog, model
 from tests.examples import EXAMPLES, PAIR

@@ -7,8 +7,8 @@ from pytorch_pretrained_biggan import convert_to_images
 
 import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
-from ganrecipe.maps import convolution
-from ganrecipe.maps.winograd import Winograd
+from ganrecipe.kernels import convolution
+from ganrecipe.kernels.winograd import Winograd
 from tests import reference
 from tests.examples import EXAMPLES, FOUR, PAIR, load_plan
 from tests.reference import difference

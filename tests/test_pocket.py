@@ -10,7 +10,7 @@ import torch
 from pytorch_pretrained_biggan import BigGAN, BigGANConfig, truncated_noise_sample
 
 import ganrecipe
-from training import classes, export, train
+from tools.build_pocket import classes, export, train
 
 FOLDER = Path(ganrecipe.__file__).parent / "data" / "pocket"
 CONFIG = json.loads((FOLDER / "config.json").read_text())

@@ -21,8 +21,8 @@ from tests.standins_stylegan2 import make_stylegan2
 from tests.test_recipes import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = """limits errors deferred extras files maps models terms hacks recipe plan engine output
-    studio watch api cli __init__ __main__"""
+LAYERS = """limits errors deferred extras files progress geometry kernels maps specs models hacks recipe plan
+    engine output workflows watch api cli __init__ __main__"""
 
 
 def blocks(page, language):

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import ganrecipe
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps import randomness
-from ganrecipe.maps.backend import Backend
 from tests.reference import difference
 
 

@@ -10,9 +10,9 @@ import yaml
 from pytorch_pretrained_biggan import truncated_noise_sample
 
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.models.latents import truncated_latent
+from ganrecipe.models.biggan.classes import all_classes, find_class
+from ganrecipe.models.biggan.latents import truncated_latent
 from ganrecipe.recipe.schema import schema_text
-from ganrecipe.terms.classes import all_classes, find_class
 from tests.examples import EXAMPLES, PAIR, load_plan
 
 ROOT = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ import torch
 
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
-from ganrecipe.maps import convolution
+from ganrecipe.kernels import convolution
 from tests.examples import EXAMPLES, PAIR
 from tests.families import CANVASES, OUTPUTS, Standin, against_its_authors
 from tests.reference import difference

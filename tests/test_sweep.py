@@ -6,7 +6,7 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.engine import execute
-from ganrecipe.studio import sweep
+from ganrecipe.workflows import sweep
 from tests.reference import difference
 
 

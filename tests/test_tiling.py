@@ -8,7 +8,7 @@ import pytest
 
 import ganrecipe
 from ganrecipe.engine.drawing import Drawing, Options, work
-from ganrecipe.engine.sheets import Sheets
+from ganrecipe.engine.scheduler import Scheduler
 from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.hacks.selective import Selective
 from tests import reference
@@ -24,10 +24,12 @@ def draw_in_pieces(recipe, model, rng):
     x, y = (rng.choice([0, rng.randrange(side // 2)]) for side in (width, height))
     w, h = (rng.choice([left, rng.randint(left // 2, left)]) for left in (width - x, height - y))
     drawing = Drawing(plan, Options(region=(x, y, w, h)))
-    drawing.sheets = Sheets(plan.picture, rng.randint(61, 200), rng.choice([20_000, 60_000, 10**6]))
-    blocks = drawing.sheets.blocks(drawing.box)
+    drawing.scheduler = Scheduler(
+        plan.picture, rng.randint(61, 200), rng.choice([20_000, 60_000, 10**6])
+    )
+    blocks = drawing.scheduler.blocks(drawing.box)
     rng.shuffle(blocks)
-    drawing.room = int(drawing.sheets.schedule(blocks).peak * rng.choice([0.9, 1]))
+    drawing.room = int(drawing.scheduler.schedule(blocks).peak * rng.choice([0.9, 1]))
     picture = np.zeros((height, width, 3), np.uint8)
     for block, pixels in drawing.draw(blocks):
         picture[block.within(plan.box)[1:]] = pixels
@@ -84,7 +86,7 @@ def cost(recipe, **options):
     """The work, and the most memory, that the schedules for a full-width model would take."""
     drawing = Drawing(load_plan(recipe), Options(device="cpu", **options))
     total = peak = 0
-    for schedule in drawing.sheets.schedules(drawing.blocks, drawing.room):
+    for schedule in drawing.scheduler.schedules(drawing.blocks, drawing.room):
         total, peak = total + sum(map(work, schedule.tasks)), max(peak, schedule.peak)
     return total, drawing.budget.memory(peak)
 

@@ -17,9 +17,9 @@ import ganrecipe
 from ganrecipe.engine import execute
 from ganrecipe.engine.drawing import Options
 from ganrecipe.watch import renderer, stamps
-from ganrecipe.watch.board import Board
 from ganrecipe.watch.renderer import Renderer
 from ganrecipe.watch.server import serving
+from ganrecipe.watch.state import PageState
 from ganrecipe.watch.subject import Subject
 from tests.examples import load_plan
 
@@ -46,7 +46,7 @@ class Watch:
 
     def __init__(self, text, model, changes=()):
         save(text)
-        self.model, self.board = model, Board("art.yaml")
+        self.model, self.board = model, PageState("art.yaml")
         self.renderer = Renderer(Subject(Path("art.yaml"), model, changes), Options(), self.board)
         self.renderer.refresh()
 
@@ -103,8 +103,8 @@ def test_a_save_computes_only_from_the_first_changed_step(watch, computed):
     assert preview.versions == [1, 2] and preview.is_faithful()
 
 
-def test_late_edits_do_not_push_early_steps_off_the_shelf(watch, computed, monkeypatch):
-    monkeypatch.setattr(renderer, "_SHELF", 10**6)
+def test_late_edits_do_not_push_early_steps_out_of_the_cache(watch, computed, monkeypatch):
+    monkeypatch.setattr(renderer, "_CACHE", 10**6)
     preview = watch()
     for by in range(2, 9):
         preview.save(RECIPE.replace("1.5", str(by)))
@@ -249,8 +249,8 @@ def test_a_mural_is_shown_by_true_crops(watch):
     before = preview.latest
     preview.board.move_proof(3, (1, 0))
     preview.catch_up()
-    *unmoved, moved = preview.latest.patches
-    assert all(preview.latest.finished[patch] is before.finished[patch] for patch in unmoved)
+    *unmoved, moved = preview.latest.regions
+    assert all(preview.latest.finished[area] is before.finished[area] for area in unmoved)
     assert moved.region == (12000 - 512, 0, 512, 512)
     expected = np.asarray(ganrecipe.render("art.yaml", preview.model, region=moved.region))
     assert abs(pixels(preview.latest)[moved.top :, moved.left :] - expected).max() <= 1

@@ -16,9 +16,9 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
 from ganrecipe.engine.drawing import Options
-from ganrecipe.watch.board import Board
 from ganrecipe.watch.renderer import Renderer
 from ganrecipe.watch.server import serving
+from ganrecipe.watch.state import PageState
 from ganrecipe.watch.subject import Subject
 from tests.test_watch import FILM, MURAL, RECIPE, pixels, save
 
@@ -87,7 +87,7 @@ class Page:
 @pytest.fixture
 def page(browser, here, deep):
     save(RECIPE)
-    board = Board("art.yaml")
+    board = PageState("art.yaml")
     renderer = Renderer(Subject(Path("art.yaml"), str(deep()[0])), Options(), board)
     thread = threading.Thread(target=renderer.run, daemon=True)
     thread.start()

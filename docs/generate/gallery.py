@@ -3,12 +3,12 @@
 import ganrecipe
 from docs.generate import DOCS, NOTICE, RECIPES, save
 from ganrecipe.engine.drawing import Options
+from ganrecipe.models.biggan.classes import class_name
 from ganrecipe.models.model import pocket_scenes
 from ganrecipe.output.painter import Painter
 from ganrecipe.plan.load import Work
-from ganrecipe.studio.batch import find_recipes
-from ganrecipe.studio.sweep import read_axis, sweep
-from ganrecipe.terms.classes import class_name
+from ganrecipe.workflows.batch import find_recipes
+from ganrecipe.workflows.sweep import read_axis, sweep
 
 FIRST = ["hello", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
 

@@ -7,7 +7,7 @@ from docs.generate import NOTICE, save
 from ganrecipe.hacks.describe import parameters, summary
 from ganrecipe.hacks.registry import all_hacks, is_built_in
 from ganrecipe.hacks.selective import Local, Selective
-from ganrecipe.terms.masks import MaskSpec
+from ganrecipe.specs.masks import MaskSpec
 
 ONE, TWO = "[[lakeside]]", "[[lakeside, volcano]]"
 

@@ -6,11 +6,11 @@ import click
 
 from ganrecipe.cli.shared import device_option, for_each, recipe_options, recipes_argument
 from ganrecipe.errors import GanrecipeError, UsageError, printable
-from ganrecipe.output.progress import tell
 from ganrecipe.output.provenance import read_record
 from ganrecipe.plan.load import Work
-from ganrecipe.studio.extract import as_yaml, find_files
-from ganrecipe.studio.verify import Edition
+from ganrecipe.progress import tell
+from ganrecipe.workflows.extract import as_yaml, find_files
+from ganrecipe.workflows.verify import Edition
 
 
 @click.command()

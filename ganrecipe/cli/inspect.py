@@ -10,11 +10,11 @@ from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Drawing, Options
 from ganrecipe.engine.estimate import estimate
 from ganrecipe.output.encode import encoder_memory
-from ganrecipe.output.progress import show_seconds, tell
 from ganrecipe.plan.plan import Plan
+from ganrecipe.progress import show_seconds, tell
 from ganrecipe.recipe.animation import Animation
-from ganrecipe.studio.extract import open_work
-from ganrecipe.terms.cells import describe
+from ganrecipe.specs.cells import describe
+from ganrecipe.workflows.extract import open_work
 
 _FRAMES = 24  # of an animation that `check` looks at; a render looks at them all before it starts
 

@@ -9,8 +9,8 @@ from ganrecipe.errors import GanrecipeError, Invalid, UsageError, quoted
 from ganrecipe.hacks.describe import parameters, summary, usage
 from ganrecipe.hacks.registry import all_hacks, find_hack
 from ganrecipe.models import catalog, download
+from ganrecipe.models.biggan.classes import all_classes, search_classes
 from ganrecipe.models.model import NAMES, find_model, pocket_scenes
-from ganrecipe.terms.classes import all_classes, search_classes
 
 
 @click.command()

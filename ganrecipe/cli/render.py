@@ -10,12 +10,12 @@ from ganrecipe import files
 from ganrecipe.cli.shared import drawing_options, for_each, recipe_options, recipes_argument
 from ganrecipe.engine.drawing import Options
 from ganrecipe.errors import UsageError, quoted
-from ganrecipe.output.progress import tell
+from ganrecipe.progress import tell
 from ganrecipe.recipe.output import format_of
-from ganrecipe.studio import sweep as sweeps
-from ganrecipe.studio.batch import Batch, refuse_own_file
-from ganrecipe.studio.cluster import painter_for
-from ganrecipe.studio.extract import is_picture, open_work
+from ganrecipe.workflows import sweep as sweeps
+from ganrecipe.workflows.batch import Batch, refuse_own_file
+from ganrecipe.workflows.cluster import painter_for
+from ganrecipe.workflows.extract import is_picture, open_work
 
 _cluster = click.option("--cluster", metavar="ADDRESS", help="A dask scheduler, or 'local'.")
 

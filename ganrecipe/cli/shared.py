@@ -11,8 +11,8 @@ import click
 
 from ganrecipe.engine.budget import parse_memory
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
-from ganrecipe.output.progress import tell
-from ganrecipe.studio.batch import find_recipes
+from ganrecipe.progress import tell
+from ganrecipe.workflows.batch import find_recipes
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ import click
 
 from ganrecipe import files
 from ganrecipe.errors import UsageError
-from ganrecipe.output.progress import tell
+from ganrecipe.progress import tell
 from ganrecipe.recipe.schema import schema_text
 
 _SCHEMA = "recipe.schema.json"

@@ -8,8 +8,8 @@ import click
 
 from ganrecipe.cli.shared import device_option, draft_option, recipe_options
 from ganrecipe.engine.drawing import Options
-from ganrecipe.maps.backend import Backend
-from ganrecipe.output.progress import tell
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.progress import tell
 from ganrecipe.recipe.overrides import read_overrides
 
 
@@ -41,19 +41,19 @@ def watch(
     # Imported here, so that the other commands do not pay for a web server.
     import webbrowser
 
-    from ganrecipe.watch.board import Board
     from ganrecipe.watch.renderer import Renderer
     from ganrecipe.watch.server import serving
+    from ganrecipe.watch.state import PageState
     from ganrecipe.watch.subject import Subject
 
     # No save could put these right, so they are refused here and not on the page.
     read_overrides(changes)
     if device:
         Backend.choose(device)
-    board = Board(recipe.name)
-    with suppress(KeyboardInterrupt), serving(board, port) as address:
+    page = PageState(recipe.name)
+    with suppress(KeyboardInterrupt), serving(page, port) as address:
         tell(f"Watching {recipe} at {address}\nPress Ctrl-C to stop.")
         if not no_open:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         subject = Subject(recipe, model, changes)
-        Renderer(subject, Options(device=device, draft=draft), board).run()
+        Renderer(subject, Options(device=device, draft=draft), page).run()

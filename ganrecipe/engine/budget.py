@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ganrecipe.deferred import torch
 from ganrecipe.errors import UsageError, quoted
-from ganrecipe.maps.backend import Backend
+from ganrecipe.kernels.backend import Backend
 
 DEFAULT = 1400 * 10**6
 

@@ -1,6 +1,6 @@
 """Draws a plan's picture, block by block."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NoReturn
@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.engine import budget
+from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.execute import execute
-from ganrecipe.engine.resident import Trimmer
+from ganrecipe.engine.memory import Trimmer
 from ganrecipe.engine.schedule import Schedule, Task
-from ganrecipe.engine.sheets import Sheets
-from ganrecipe.engine.shelf import Shelf
+from ganrecipe.engine.scheduler import Scheduler
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Span
+from ganrecipe.geometry import Box, Span
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.plan.plan import Plan
+from ganrecipe.progress import Progress
 
 Pixels = NDArray[Any]  # [height, width, 3], of 8 or 16 bits
-Progress = Callable[[float], object]  # told how many more pixels' worth of work is done
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,15 @@ class Options:
 
 
 class Drawing:
-    def __init__(self, plan: Plan, options: Options, shelf: Shelf | None = None) -> None:
-        """A shelf is not used under an explicit budget, which it would eat into."""
+    def __init__(self, plan: Plan, options: Options, cache: FeatureCache | None = None) -> None:
+        """A cache is not used under an explicit budget, which it would eat into."""
         self.plan, self.options = plan, options
         self.box = region_of(plan.box, options.region)
         is_draft = options.draft and not plan.model.architecture.keeps_float32
         self.backend = Backend.choose(options.device, is_draft)
-        shelf = None if options.memory else shelf
-        self.sheets = Sheets(plan.picture, plan.block, self.backend.elements, shelf)
-        self.blocks = self.sheets.blocks(self.box)
+        cache = None if options.memory else cache
+        self.scheduler = Scheduler(plan.picture, plan.block, self.backend.elements, cache)
+        self.blocks = self.scheduler.blocks(self.box)
         self.budget = budget.Budget.of(plan.model.architecture.parameters(), self.backend)
         gpu = self.backend.memory
         self.room = self.budget.room(options.memory or (gpu // 2 if gpu else budget.DEFAULT))
@@ -52,7 +52,7 @@ class Drawing:
         """Refuse a budget too small to draw in, or to use `afterwards` bytes more in."""
         if self.options.memory is None:
             return
-        least = self.budget.memory(self.sheets.least_room(self.blocks))
+        least = self.budget.memory(self.scheduler.least_room(self.blocks))
         least = max(least, self.budget.fixed + afterwards)
         if self.options.memory < least:
             raise UsageError(
@@ -64,7 +64,7 @@ class Drawing:
         self, blocks: list[Box], bits: int = 8, progress: Progress = lambda pixels: None
     ) -> Iterator[tuple[Box, Pixels]]:
         trimmer = Trimmer(self.options.memory or budget.DEFAULT, self.options.memory is not None)
-        for schedule in self.sheets.schedules(blocks, self.room):
+        for schedule in self.scheduler.schedules(blocks, self.room):
             pixels_per_work = sum(b.area for b in schedule.blocks) / sum(map(work, schedule.tasks))
             for task, tile in execute(schedule, self.backend):
                 trimmer.check()
@@ -76,7 +76,7 @@ class Drawing:
     def _pixels(self, block: Box, tile: Tensor, bits: int) -> Pixels:
         colours = tile[0].float().cpu().numpy()
         if not np.isfinite(colours.sum()):
-            self._blame(self.sheets.schedule([block]))
+            self._blame(self.scheduler.schedule([block]))
         levels = (colours + 1) * 2 ** (bits - 1)
         return levels.clip(0, 2**bits - 1).astype(np.uint8 if bits == 8 else np.uint16)
 

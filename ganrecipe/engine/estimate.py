@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ganrecipe.deferred import torch
 from ganrecipe.engine.drawing import Drawing, work
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.convolution import Conv
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.convolution import Conv
 
 # As on the machine of docs/performance.md. All but the first are in seconds.
 _SHARE_OF_PEAK = 0.7
@@ -21,13 +21,13 @@ class Estimate(NamedTuple):
 
 
 def estimate(drawing: Drawing, frames: int = 1) -> Estimate:
-    """The first sheet stands for them all."""
-    sheet = next(drawing.sheets.schedules(drawing.blocks, drawing.room))
-    seconds = sum(map(work, sheet.tasks)) / (_SHARE_OF_PEAK * peak_flops(drawing.backend))
-    seconds += _PER_TASK * len(sheet.tasks)
-    seconds *= drawing.box.area / sum(block.area for block in sheet.blocks)
+    """The first group stands for them all."""
+    group = next(drawing.scheduler.schedules(drawing.blocks, drawing.room))
+    seconds = sum(map(work, group.tasks)) / (_SHARE_OF_PEAK * peak_flops(drawing.backend))
+    seconds += _PER_TASK * len(group.tasks)
+    seconds *= drawing.box.area / sum(block.area for block in group.blocks)
     seconds = _STARTING + frames * (seconds + _SAVING_A_PIXEL * drawing.box.area)
-    return Estimate(seconds, drawing.budget.memory(sheet.peak))
+    return Estimate(seconds, drawing.budget.memory(group.peak))
 
 
 def peak_flops(backend: Backend, tries: int = 12) -> float:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.engine.schedule import Input, Schedule, Task
-from ganrecipe.maps import pool
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box
+from ganrecipe.geometry import Box
+from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
 
 Held = dict[Task, tuple[Box, Tensor]]
 
@@ -16,12 +16,12 @@ def execute(schedule: Schedule, backend: Backend) -> Iterator[tuple[Task, Tensor
     held: Held = {}
     for task in schedule.tasks:
         with backend.running():
-            if task.shelved is not None:
-                tile = pool.copy(task.shelved[task.box.within(task.stage.shape.box)])
+            if task.cached is not None:
+                tile = pool.copy(task.cached[task.box.within(task.stage.shape.box)])
             else:
                 tile = _compute(task, held, backend)
-                if schedule.shelf:
-                    schedule.shelf.offer(task.stage, task.box, tile)
+                if schedule.cache:
+                    schedule.cache.offer(task.stage, task.box, tile)
         if task.stage is not schedule.root:
             held[task] = task.box, tile
         yield task, tile

@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.engine.shelf import Shelf
+from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.tiling import Lattice, split
-from ganrecipe.maps.geometry import Box
+from ganrecipe.geometry import Box
 from ganrecipe.maps.stage import Stage
 
 _SCRATCH = 2  # tensors that a stage holds as it works, for each one that it reads or writes
@@ -39,14 +39,14 @@ class Task:
     inputs: list[Input] = field(default_factory=list)
     # What is left of earlier tiles once this task has read them: a smaller box, or nothing.
     leaves: dict["Task", Box | None] = field(default_factory=dict)
-    shelved: Tensor | None = None  # its stage's whole map, if an earlier render left it
+    cached: Tensor | None = None  # its stage's whole map, if an earlier render left it
 
     def pieces(self) -> list[Piece]:
         return [piece for given in self.inputs for piece in given.pieces]
 
     @property
     def flops(self) -> float:
-        return self.box.area * self.stage.flops * (self.shelved is None)
+        return self.box.area * self.stage.flops * (self.cached is None)
 
     @property
     def elements(self) -> int:
@@ -57,11 +57,15 @@ class Task:
 
 class Schedule:
     def __init__(
-        self, root: Stage, blocks: list[Box], lattices: dict[Stage, Lattice], shelf: Shelf | None
+        self,
+        root: Stage,
+        blocks: list[Box],
+        lattices: dict[Stage, Lattice],
+        cache: FeatureCache | None,
     ) -> None:
-        self.root, self.blocks, self.shelf = root, blocks, shelf
+        self.root, self.blocks, self.cache = root, blocks, cache
         outputs = [Task(root, block) for block in blocks]
-        _connect(root, outputs, lattices, shelf)
+        _connect(root, outputs, lattices, cache)
         self.tasks = _in_order(outputs)
         _plan_releases(self.tasks)
 
@@ -81,14 +85,14 @@ class Schedule:
 
 
 def _connect(
-    root: Stage, outputs: list[Task], lattices: dict[Stage, Lattice], shelf: Shelf | None
+    root: Stage, outputs: list[Task], lattices: dict[Stage, Lattice], cache: FeatureCache | None
 ) -> None:
     """Give every task its inputs. A stage's turn comes when all requests of it are known."""
     tiles: dict[Stage, dict[tuple[int, ...], Task]] = defaultdict(dict)
     for stage in reversed(root.lineage()):
         for task in outputs if stage is root else tiles[stage].values():
-            if shelf and shelf.has(stage, task.box):
-                task.shelved = shelf.lend(stage)
+            if cache and cache.has(stage, task.box):
+                task.cached = cache.lend(stage)
                 continue
             for source, box in stage.needs(task.box):
                 pieces = [

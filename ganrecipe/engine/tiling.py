@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ganrecipe.maps.geometry import Box, Span
+from ganrecipe.geometry import Box, Span
 from ganrecipe.maps.stage import Stage
 
 

@@ -10,9 +10,9 @@ from pydantic import Field
 from ganrecipe.errors import Invalid
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.terms.assets import Assets
-from ganrecipe.terms.cells import CellSpec
-from ganrecipe.terms.settings import Seed, Settings
+from ganrecipe.specs.assets import Assets
+from ganrecipe.specs.cells import CellSpec
+from ganrecipe.specs.settings import Seed, Settings
 
 
 class Context(NamedTuple):

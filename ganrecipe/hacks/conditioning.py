@@ -13,8 +13,8 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.regions import Everywhere
 from ganrecipe.maps.selection import Overlay
-from ganrecipe.terms.cells import CellSpec
-from ganrecipe.terms.settings import Index
+from ganrecipe.specs.cells import CellSpec
+from ganrecipe.specs.settings import Index
 
 
 @register

@@ -5,16 +5,16 @@ from typing import Annotated
 from pydantic import Field
 
 from ganrecipe.errors import Invalid
+from ganrecipe.geometry import Floats
 from ganrecipe.hacks.base import Context, Hack
 from ganrecipe.hacks.move import EdgeChoice
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.scaling import Counts
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.geometry import Floats
 from ganrecipe.maps.regions import Points
 from ganrecipe.maps.sampling import Edge, Motion
-from ganrecipe.terms.masks import Bounds
-from ganrecipe.terms.settings import Number, one_or_both
+from ganrecipe.specs.masks import Bounds
+from ganrecipe.specs.settings import Number, one_or_both
 
 Margin = Annotated[Number, Field(ge=0, le=1000)]
 

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ganrecipe.geometry import Floats, Frame
 from ganrecipe.hacks.move import Move
 from ganrecipe.hacks.registry import register
-from ganrecipe.maps.geometry import Floats, Frame
 from ganrecipe.maps.randomness import derive_seed, phases, smooth_noise
-from ganrecipe.terms.masks import Scale
-from ganrecipe.terms.settings import Distance, Number, Phase, one_or_both
+from ganrecipe.specs.masks import Scale
+from ganrecipe.specs.settings import Distance, Number, Phase, one_or_both
 
 Offset = Annotated[tuple[Distance, Distance], one_or_both(Distance)]
 Magnification = Annotated[Number, Field(ge=1 / 16, le=1000)]

@@ -12,12 +12,13 @@ from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.selective import Selective, Strength
 from ganrecipe.hacks.stages import Patch, scratch
 from ganrecipe.hacks.values import spread
+from ganrecipe.kernels.tiles import channels_last
 from ganrecipe.maps import randomness
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.layout import Picked
 from ganrecipe.maps.resample import resized
-from ganrecipe.maps.stage import Stage, channels_last
-from ganrecipe.terms.settings import Fraction, Index, Number, Phase
+from ganrecipe.maps.stage import Stage
+from ganrecipe.specs.settings import Fraction, Index, Number, Phase
 
 
 @register

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ganrecipe.geometry import Floats, Frame
 from ganrecipe.hacks.base import Context
 from ganrecipe.hacks.selective import Selective
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.geometry import Floats, Frame
 from ganrecipe.maps.regions import Points
 from ganrecipe.maps.sampling import Edge, Motion
 

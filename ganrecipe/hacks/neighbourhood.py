@@ -14,7 +14,7 @@ from ganrecipe.hacks.selective import Selective
 from ganrecipe.hacks.stages import Applied, Patch, Site, scratch
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.resample import blurred
-from ganrecipe.terms.settings import Number
+from ganrecipe.specs.settings import Number
 
 Radius = Annotated[Number, Field(ge=0, le=0.5, description="How far, in cells.")]
 

@@ -13,9 +13,9 @@ from ganrecipe.hacks.scaling import upscaled
 from ganrecipe.hacks.stages import Combined, Patch
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.layout import Packed, Picked
-from ganrecipe.maps.regions import Patchwork
+from ganrecipe.maps.regions import GridRegions
 from ganrecipe.maps.stage import Stage
-from ganrecipe.terms.settings import Index, Number
+from ganrecipe.specs.settings import Index, Number
 
 
 @register
@@ -30,10 +30,8 @@ class Pack(Hack):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         if canvas.packed:
             raise Invalid("The grid is packed already", "Remove this pack, or the earlier one.")
-        patchwork = Patchwork(canvas.grid, self.feather, canvas.frame.wraps)
-        joined = canvas.moved(
-            lambda z: self.join(z, canvas, context), lambda r: r.packed(patchwork)
-        )
+        layout = GridRegions(canvas.grid, self.feather, canvas.frame.wraps)
+        joined = canvas.moved(lambda z: self.join(z, canvas, context), lambda r: r.packed(layout))
         return replace(joined, packed=True, apart=canvas)
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:

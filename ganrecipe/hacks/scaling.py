@@ -13,7 +13,7 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
-from ganrecipe.terms.settings import Number, one_or_both, whole
+from ganrecipe.specs.settings import Number, one_or_both, whole
 
 Count = Annotated[int, *whole(1, 4096)]
 Counts = Annotated[tuple[Count, Count], one_or_both(Count)]

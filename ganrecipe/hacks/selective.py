@@ -13,8 +13,8 @@ from ganrecipe.maps import randomness
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.regions import Regions
 from ganrecipe.maps.selection import Confined, Selection
-from ganrecipe.terms.masks import MaskSpec
-from ganrecipe.terms.settings import Number
+from ganrecipe.specs.masks import MaskSpec
+from ganrecipe.specs.settings import Number
 
 Strength = Annotated[
     Number, Field(ge=-10, le=10, description="0 changes nothing, 1 is the whole effect.")

@@ -4,10 +4,12 @@ from typing import NamedTuple, Protocol
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.errors import GanrecipeError
-from ganrecipe.maps import pool, randomness
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Shape
-from ganrecipe.maps.stage import Need, Stage, channels_first, channels_last, picked
+from ganrecipe.geometry import Box, Shape
+from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import channels_first, channels_last, picked
+from ganrecipe.maps import randomness
+from ganrecipe.maps.stage import Need, Stage
 
 
 class Site(NamedTuple):

@@ -12,7 +12,7 @@ from ganrecipe.deferred import Tensor, torch
 from ganrecipe.hacks.filter import Filter
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.stages import Patch, scratch
-from ganrecipe.terms.settings import Number
+from ganrecipe.specs.settings import Number
 
 # A true step would turn a rounding error into a blot, so that no two machines agreed.
 Softness = Annotated[

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ganrecipe.geometry import Frame, Grid
 from ganrecipe.maps.conditions import Conditions
-from ganrecipe.maps.geometry import Frame, Grid
 from ganrecipe.maps.regions import Regions, Separate
 from ganrecipe.maps.sampling import Motion, Sampled
 from ganrecipe.maps.stage import Stage

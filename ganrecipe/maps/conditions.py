@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.maps import pool
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Floats, Shape, Span
+from ganrecipe.geometry import Box, Floats, Shape, Span
+from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.node import Node
 from ganrecipe.maps.regions import Points, Regions
 
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
     latent: tuple[float, ...] | None = None  # if given, it is used as it is, and the seed is not
 
 
-class Blend(NamedTuple):
+class CellWeights(NamedTuple):
     """The cells that have a share in a box, and the shares: [maps, height, width, cells].
 
     A dimension along which the shares do not vary has length 1.
@@ -64,13 +64,15 @@ class Conditions(Node):
     cells: tuple[Cell, ...]
     regions: Regions
 
-    def over(self, box: Box, shape: Shape, backend: Backend) -> Blend:
+    def over(self, box: Box, shape: Shape, backend: Backend) -> CellWeights:
         shares = self.regions.shares(Points.of(box, shape))
         cells = tuple(self.cells[cell] for cell in shares)
         if len(cells) == 1:
-            return Blend(cells, None, box, box.y)
+            return CellWeights(cells, None, box, box.y)
         stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
-        return Blend(cells, backend.tensor(stacked), box, _steady(stacked).shifted(box.y.start))
+        return CellWeights(
+            cells, backend.tensor(stacked), box, _steady(stacked).shifted(box.y.start)
+        )
 
 
 def _steady(shares: Floats) -> Span:

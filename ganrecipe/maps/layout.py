@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Grid, Shape, Span
+from ganrecipe.geometry import Box, Grid, Shape, Span
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.stage import Need, Stage
 
 

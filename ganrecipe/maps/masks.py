@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ganrecipe.errors import Invalid
-from ganrecipe.maps.geometry import Floats, Frame
+from ganrecipe.geometry import Floats, Frame
 from ganrecipe.maps.randomness import smooth_noise
 from ganrecipe.maps.regions import Points, Regions, Shares, soft_step
 

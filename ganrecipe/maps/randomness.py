@@ -12,9 +12,9 @@ from typing import Literal
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.maps import pool
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Floats, Frame, Ints
+from ganrecipe.geometry import Floats, Frame, Ints
+from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
 
 Distribution = Literal["uniform", "gaussian"]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ganrecipe.maps.geometry import Box, Floats, Grid, Ints, Shape
+from ganrecipe.geometry import Box, Floats, Grid, Ints, Shape
 from ganrecipe.maps.node import Node
 
 # For each cell that has any, its share of each point. The shares of a point add up to 1.
@@ -33,13 +33,13 @@ class Points(NamedTuple):
         return Points(maps, y[None, :, None], x[None, None, :], shape.y.size, shape.x.size)
 
 
-class Mapping(Node):
+class PointMapping(Node):
     def __call__(self, points: Points) -> Points:
         """Where these points were before a hack moved them."""
         raise NotImplementedError
 
 
-class _Repeating(Mapping):
+class _Repeating(PointMapping):
     down: int
     across: int
     were_separate: bool  # the copies, as the cells of a pack were
@@ -56,21 +56,21 @@ class Regions(Node):
     def shares(self, points: Points) -> Shares:
         raise NotImplementedError
 
-    def moved(self, mapping: Mapping) -> "Regions":
+    def moved(self, mapping: PointMapping) -> "Regions":
         return _Moved(self, mapping)
 
     def repeated(self, down: int, across: int) -> "Regions":
         """The regions of this map when it is tiled."""
         return self.moved(_Repeating(down, across, were_separate=False))
 
-    def packed(self, patchwork: "Patchwork") -> "Regions":
+    def packed(self, layout: "GridRegions") -> "Regions":
         """The regions of these separate maps when they are laid out as one."""
-        return self.moved(_Repeating(*patchwork.grid, were_separate=True))
+        return self.moved(_Repeating(*layout.grid, were_separate=True))
 
 
 class _Moved(Regions):
     regions: Regions
-    mapping: Mapping
+    mapping: PointMapping
 
     def shares(self, points: Points) -> Shares:
         return self.regions.shares(self.mapping(points))
@@ -84,7 +84,7 @@ class Everywhere(Regions):
     def shares(self, points: Points) -> Shares:
         return {self.cell: np.ones((1, 1, 1))}
 
-    def moved(self, mapping: Mapping) -> Regions:
+    def moved(self, mapping: PointMapping) -> Regions:
         return self
 
 
@@ -94,14 +94,14 @@ class Separate(Regions):
     def shares(self, points: Points) -> Shares:
         return {cell: (points.map == cell) * 1.0 for cell in np.unique(points.map).tolist()}
 
-    def moved(self, mapping: Mapping) -> Regions:
+    def moved(self, mapping: PointMapping) -> Regions:
         return self
 
-    def packed(self, patchwork: "Patchwork") -> Regions:
-        return patchwork
+    def packed(self, layout: "GridRegions") -> Regions:
+        return layout
 
 
-class Patchwork(Regions):
+class GridRegions(Regions):
     """The grid's cells side by side, each fading into the next over `feather` of a cell."""
 
     grid: Grid
@@ -120,7 +120,7 @@ class Patchwork(Regions):
 
     def repeated(self, down: int, across: int) -> Regions:
         repeats = self.repeats[0] * down, self.repeats[1] * across
-        return Patchwork(self.grid, self.feather, self.wraps, repeats)
+        return GridRegions(self.grid, self.feather, self.wraps, repeats)
 
     def _bands(self, at: Floats, count: int, repeats: int, wraps: bool) -> Shares:
         """The shares of the rows, or of the columns."""

@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from ganrecipe.deferred import F, Tensor
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Axis, Box, Floats, Ints, Shape, Span
+from ganrecipe.deferred import Tensor
+from ganrecipe.geometry import Axis, Box, Floats, Ints, Shape, Span
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import weighted_rows
 from ganrecipe.maps.stage import Need, Stage
 
 Method = Literal["nearest", "bilinear", "bicubic", "lanczos", "gaussian"]
@@ -107,10 +108,3 @@ class Filtered(Stage):
                 weights = weights * ((taps >= 0) & (taps < self.old.size))
             taps = taps.clip(0, self.old.size - 1)
         return taps, weights / weights.sum(axis=1, keepdims=True)
-
-
-def weighted_rows(matrix: Tensor, rows: Ints, weights: Floats, backend: Backend) -> Tensor:
-    """The sum over t of weights[..., t] · matrix[rows[..., t]], in one pass: [sums, columns]."""
-    indices = backend.indices(rows)
-    amounts = backend.tensor(weights, matrix.dtype).expand_as(indices).flatten(0, -2)
-    return F.embedding_bag(indices.flatten(0, -2), matrix, mode="sum", per_sample_weights=amounts)

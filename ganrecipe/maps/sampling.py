@@ -6,16 +6,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Axis, Box, Floats, Ints, Shape, Span
-from ganrecipe.maps.regions import Mapping, Points
-from ganrecipe.maps.resample import weighted_rows
+from ganrecipe.geometry import Axis, Box, Floats, Ints, Shape, Span
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import weighted_rows
+from ganrecipe.maps.regions import PointMapping, Points
 from ganrecipe.maps.stage import Need, Stage
 
 Edge = Literal["reflect", "repeat", "stretch", "zero"]
 
 
-class Motion(Mapping):
+class Motion(PointMapping):
     """Says where each point's features come from. That may be off the map."""
 
     edge: Edge

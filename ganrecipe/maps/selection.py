@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.maps.backend import Backend
-from ganrecipe.maps.geometry import Box, Floats
+from ganrecipe.geometry import Box, Floats
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.node import Node
-from ganrecipe.maps.regions import Mapping, Patchwork, Points, Regions, Shares
+from ganrecipe.maps.regions import GridRegions, PointMapping, Points, Regions, Shares
 from ganrecipe.maps.stage import Stage
 
 
@@ -46,14 +46,14 @@ class Overlay(Regions):
             shares[self.cell] = shares.get(self.cell, 0) + weight
         return shares
 
-    def moved(self, mapping: Mapping) -> Regions:
+    def moved(self, mapping: PointMapping) -> Regions:
         return self._following(lambda regions: regions.moved(mapping))
 
     def repeated(self, down: int, across: int) -> Regions:
         return self._following(lambda regions: regions.repeated(down, across))
 
-    def packed(self, patchwork: Patchwork) -> Regions:
-        return self._following(lambda regions: regions.packed(patchwork))
+    def packed(self, layout: GridRegions) -> Regions:
+        return self._following(lambda regions: regions.packed(layout))
 
     def _following(self, follow: Callable[[Regions], Regions]) -> Regions:
         return Overlay(follow(self.under), self.cell, self.selection.following(follow))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ganrecipe.models.deep import BigGANDeep
+from ganrecipe.models.biggan.deep.architecture import BigGANDeep
+from ganrecipe.models.biggan.original.architecture import BigGAN
 from ganrecipe.models.family import Architecture
-from ganrecipe.models.original import BigGAN
 
 DEFAULT = "biggan-deep-512"
 POCKET = "pocket"

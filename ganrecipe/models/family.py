@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.errors import quoted
-from ganrecipe.maps.backend import Backend
+from ganrecipe.geometry import Floats
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.maps.geometry import Floats
 from ganrecipe.maps.node import Node
 from ganrecipe.maps.stage import Stage
 

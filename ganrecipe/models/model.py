@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from ganrecipe import files
 from ganrecipe.errors import GanrecipeError, Invalid, did_you_mean, quoted
 from ganrecipe.models import catalog, download, store
-from ganrecipe.models.checkpoint import read_config
-from ganrecipe.models.deep import BigGANDeep
+from ganrecipe.models.biggan.deep.architecture import BigGANDeep
+from ganrecipe.models.checkpoints.reader import read_config
 from ganrecipe.models.family import Architecture, BadCheckpoint
 
 NAMES = [catalog.POCKET, *catalog.PUBLISHED]

@@ -13,12 +13,12 @@ from safetensors import SafetensorError, safe_open
 from ganrecipe import files
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.errors import GanrecipeError
-from ganrecipe.maps.backend import Backend
-from ganrecipe.models.checkpoint import read_checkpoint
-from ganrecipe.models.deep import BigGANDeep
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.models.biggan.deep.architecture import BigGANDeep
+from ganrecipe.models.biggan.original.architecture import BigGAN
+from ganrecipe.models.checkpoints.reader import read_checkpoint
 from ganrecipe.models.family import Architecture, BadCheckpoint, Part, Tensors, Weights
-from ganrecipe.models.original import BigGAN
-from ganrecipe.models.stylegan2 import StyleGAN2
+from ganrecipe.models.stylegan2.architecture import StyleGAN2
 
 FAMILIES: list[type[Architecture]] = [BigGANDeep, BigGAN, StyleGAN2]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ganrecipe.errors import GanrecipeError
-from ganrecipe.maps.geometry import Box
+from ganrecipe.geometry import Box
 from ganrecipe.recipe.output import Output
 
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets

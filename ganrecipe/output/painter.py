@@ -1,14 +1,15 @@
-"""Carries out drawing jobs. `ganrecipe.studio.cluster` does the same on other machines."""
+"""Carries out drawing jobs. `ganrecipe.workflows.cluster` does the same on other machines."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from ganrecipe.engine.drawing import Drawing, Options, Pixels, Progress
-from ganrecipe.engine.shelf import Shelf
-from ganrecipe.maps.geometry import Box
+from ganrecipe.engine.cache import FeatureCache
+from ganrecipe.engine.drawing import Drawing, Options, Pixels
+from ganrecipe.geometry import Box
 from ganrecipe.plan.plan import Plan
+from ganrecipe.progress import Progress
 
 
 class Job(NamedTuple):
@@ -22,15 +23,15 @@ class Job(NamedTuple):
 class Painter:
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.shelf: Shelf | None = None
+        self.cache: FeatureCache | None = None
 
     def drawing(self, plan: Plan) -> Drawing:
-        return Drawing(plan, self.options, self.shelf)
+        return Drawing(plan, self.options, self.cache)
 
     def share(self, plans: Iterable[Plan]) -> None:
         """Do only once the work that these plans, and others like them, have in common."""
-        self.shelf = Shelf()
-        self.shelf.want_shared(plan.picture for plan in plans)
+        self.cache = FeatureCache()
+        self.cache.want_shared(plan.picture for plan in plans)
 
     def paint(self, jobs: Iterable[Job], progress: Progress) -> None:
         """Jobs are taken only as they are needed, so there may be any number of them."""

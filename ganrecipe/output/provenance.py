@@ -14,13 +14,13 @@ from pydantic import BaseModel, ValidationError
 from ganrecipe import limits
 from ganrecipe.engine.drawing import Options
 from ganrecipe.errors import UsageError
+from ganrecipe.models.biggan import genomes
 from ganrecipe.models.model import NAMES
 from ganrecipe.plan.plan import Plan
 from ganrecipe.recipe.document import PATH_KEYS
 from ganrecipe.recipe.fields import VERSION
 from ganrecipe.recipe.output import format_of
-from ganrecipe.terms import genomes
-from ganrecipe.terms.assets import Assets
+from ganrecipe.specs.assets import Assets
 
 _PACKET = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/">'

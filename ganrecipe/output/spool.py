@@ -11,8 +11,8 @@ import numpy as np
 from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
-from ganrecipe.maps.geometry import Box
-from ganrecipe.output.progress import tell
+from ganrecipe.geometry import Box
+from ganrecipe.progress import tell
 
 
 @contextmanager

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from ganrecipe import files
 from ganrecipe.engine.drawing import Drawing, Pixels
-from ganrecipe.engine.resident import trim
+from ganrecipe.engine.memory import trim
 from ganrecipe.errors import Invalid, UsageError
 from ganrecipe.output import spool
 from ganrecipe.output.encode import encode, encoder_memory
 from ganrecipe.output.fingerprint import fingerprint
 from ganrecipe.output.painter import Job, Painter, into_array
-from ganrecipe.output.progress import progress_bar, tell
 from ganrecipe.output.provenance import record
 from ganrecipe.plan.plan import Plan
+from ganrecipe.progress import progress_bar, tell
 from ganrecipe.recipe.output import format_of
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.extras import require
-from ganrecipe.maps.geometry import Box
+from ganrecipe.geometry import Box
 from ganrecipe.recipe.animation import Animation
 
 Convert = Callable[[Any], Any]  # from an RGB frame to one that the codec takes

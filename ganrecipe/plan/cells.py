@@ -7,16 +7,16 @@ import numpy as np
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids
+from ganrecipe.geometry import Floats
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.maps.geometry import Floats
 from ganrecipe.models import catalog
+from ganrecipe.models.biggan.classes import class_name
+from ganrecipe.models.biggan.genomes import BRED_ON, Genome, genome_file, parse_genome
 from ganrecipe.models.model import Model, pocket_scenes
 from ganrecipe.recipe.fields import Recipe
-from ganrecipe.terms.assets import Assets
-from ganrecipe.terms.cells import CellSpec
-from ganrecipe.terms.classes import class_name
-from ganrecipe.terms.easing import between, evenly
-from ganrecipe.terms.genomes import BRED_ON, Genome, genome_file, parse_genome
+from ganrecipe.specs.assets import Assets
+from ganrecipe.specs.cells import CellSpec
+from ganrecipe.specs.easing import between, evenly
 
 
 def model_name(recipe: Recipe, assets: Assets) -> str:

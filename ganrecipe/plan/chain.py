@@ -6,23 +6,23 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Invalids, Trail
+from ganrecipe.errors import Invalid, Invalids, KeyPath
+from ganrecipe.geometry import Grid
 from ganrecipe.hacks.base import Context, Hack
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell, Conditions
-from ganrecipe.maps.geometry import Grid
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.maps.regions import Separate
 from ganrecipe.maps.resample import resized
 from ganrecipe.plan.cells import Casting
 from ganrecipe.plan.plan import Step
-from ganrecipe.recipe.fields import Window
+from ganrecipe.recipe.fields import AttentionWindow
 
 
 class Placed(NamedTuple):
     hack: Hack
-    at: Trail
+    at: KeyPath
 
 
 class Growth(NamedTuple):
@@ -75,7 +75,7 @@ class Chain:
             Conditions(self.cells, Separate()),
             grid,
             self.layers[-1].side,
-            attention.window if isinstance(attention, Window) else attention,
+            attention.window if isinstance(attention, AttentionWindow) else attention,
         )
 
     def _advance(self, canvas: Canvas, layer: int) -> Canvas:

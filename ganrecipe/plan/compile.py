@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Invalids, Trail
+from ganrecipe.errors import Invalid, Invalids, KeyPath
+from ganrecipe.geometry import Grid
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.maps.geometry import Grid
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.models.model import Model
 from ganrecipe.plan.cells import Casting
@@ -85,7 +85,7 @@ class _Compiler:
             return layer
         return max(number for number, shape in self.layers.items() if shape.side <= 8)
 
-    def _has_layer(self, layer: int, at: Trail, about_key: bool = False) -> bool:
+    def _has_layer(self, layer: int, at: KeyPath, about_key: bool = False) -> bool:
         if layer not in self.layers:
             message = f"{self.model.name} has no layer {layer}"
             remedy = f"Its layers run from -1 to {max(self.layers)}."

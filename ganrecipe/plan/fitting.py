@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ganrecipe.errors import Invalid
-from ganrecipe.maps.geometry import Shape
+from ganrecipe.geometry import Shape
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from ganrecipe import files, limits
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, UsageError
-from ganrecipe.maps.geometry import Box
+from ganrecipe.geometry import Box
 from ganrecipe.models import catalog
+from ganrecipe.models.biggan.artbreeder import fetch_genome
+from ganrecipe.models.biggan.genomes import genome_file
 from ganrecipe.models.model import NAMES, find_model
-from ganrecipe.plan.artbreeder import fetch_genome
 from ganrecipe.plan.cells import model_name
 from ganrecipe.plan.compile import compile_recipe
 from ganrecipe.plan.plan import Origin, Plan
@@ -19,8 +20,7 @@ from ganrecipe.recipe.document import Document, RecipeLike
 from ganrecipe.recipe.overrides import Changes
 from ganrecipe.recipe.templates import Unevaluated
 from ganrecipe.recipe.tree import Item
-from ganrecipe.terms.assets import Assets
-from ganrecipe.terms.genomes import genome_file
+from ganrecipe.specs.assets import Assets
 
 PathLike = str | os.PathLike[str]
 

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ganrecipe.geometry import Box, Grid
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.maps.geometry import Box, Grid
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.model import Model
 from ganrecipe.recipe.output import Output
-from ganrecipe.terms.assets import Assets
+from ganrecipe.specs.assets import Assets
 
 
 class Step(NamedTuple):

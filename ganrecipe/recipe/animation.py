@@ -7,8 +7,8 @@ from pydantic import Field, PlainValidator, model_validator
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid
-from ganrecipe.terms.easing import Ease, between, evenly
-from ganrecipe.terms.settings import Flag, Number, Settings, whole
+from ganrecipe.specs.easing import Ease, between, evenly
+from ganrecipe.specs.settings import Flag, Number, Settings, whole
 
 
 class Animation(Settings):

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from ganrecipe.errors import Invalid, Invalids, Trail
+from ganrecipe.errors import Invalid, Invalids, KeyPath
 from ganrecipe.hacks.base import Context, Hack
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.recipe.fields import Recipe, ragged_rows
@@ -33,7 +33,7 @@ def check(data: Any) -> tuple[Recipe | None, list[Invalid]]:
     return recipe, faults + (ragged_rows(recipe.grid) if recipe else [])
 
 
-def _set_aside(data: Any, at: Trail) -> None:
+def _set_aside(data: Any, at: KeyPath) -> None:
     match at:
         case ("grid", int(row), int(column), *_):
             data["grid"][row][column] = UNREAD_CELL

@@ -14,7 +14,7 @@ from ganrecipe.recipe import overrides, yaml_text
 from ganrecipe.recipe.animation import Animation
 from ganrecipe.recipe.overrides import Changes, Override
 from ganrecipe.recipe.templates import BUILT_IN, Expander
-from ganrecipe.recipe.tree import Allowance, Item, from_python
+from ganrecipe.recipe.tree import Item, SizeLimit, from_python
 
 RecipeLike = str | os.PathLike[str] | Mapping[Any, Any]
 
@@ -34,13 +34,13 @@ class Document:
     @staticmethod
     def open(recipe: RecipeLike) -> "Document":
         if isinstance(recipe, Mapping):
-            tree = from_python(recipe, Place("recipe"), Allowance())
+            tree = from_python(recipe, Place("recipe"), SizeLimit())
             return Document(tree, Path(), {})._extended(Path())
         return Document._read(Path(recipe), {})
 
     @staticmethod
     def carried(values: Mapping[str, Any], picture: Path, folder: Path) -> "Document":
-        tree = from_python(values, Place(str(picture)), Allowance())
+        tree = from_python(values, Place(str(picture)), SizeLimit())
         return Document(tree, folder, {}, picture)
 
     @staticmethod

@@ -11,8 +11,8 @@ from ganrecipe.errors import Invalid, did_you_mean, quoted
 from ganrecipe.hacks.registry import Step, all_hacks
 from ganrecipe.models import catalog
 from ganrecipe.recipe.output import Output
-from ganrecipe.terms.cells import CellSpec, Truncation
-from ganrecipe.terms.settings import Flag, Number, Seed, Settings, Whole
+from ganrecipe.specs.cells import CellSpec, Truncation
+from ganrecipe.specs.settings import Flag, Number, Seed, Settings, Whole
 
 VERSION = 1
 
@@ -65,7 +65,7 @@ def _or_empty(hacks: object) -> object:
     return {} if hacks is None else hacks
 
 
-class Window(Settings):
+class AttentionWindow(Settings):
     """Attention within overlapping windows, which costs in proportion to the area."""
 
     window: Number = Field(ge=0.25, le=16, description="The width of a window, in cells.")
@@ -73,7 +73,7 @@ class Window(Settings):
 
 def _attention(value: object) -> object:
     if isinstance(value, dict):
-        return Window.read(value)
+        return AttentionWindow.read(value)
     if value not in ("auto", "global"):
         remedy = did_you_mean(value, ["auto", "global", "{window: 2}"])
         raise Invalid(f"'attention' cannot be {quoted(value)}", remedy)
@@ -104,9 +104,9 @@ class Recipe(Settings):
     hacks: Annotated[Chains, BeforeValidator(_or_empty, json_schema_input_type=Chains | None)] = (
         Field({}, description="For each layer, the chain that runs on its output, in order.")
     )
-    attention: Annotated[Literal["auto", "global"] | Window, BeforeValidator(_attention)] = Field(
-        "auto", description="auto is global up to an area of 16 cells, and windowed beyond."
-    )
+    attention: Annotated[
+        Literal["auto", "global"] | AttentionWindow, BeforeValidator(_attention)
+    ] = Field("auto", description="auto is global up to an area of 16 cells, and windowed beyond.")
     wrap: Literal["none", "x", "y", "both"] = Field(
         "none", description="The directions in which the picture joins up with itself."
     )

@@ -7,8 +7,8 @@ from pydantic import Field, field_validator
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, UsageError
-from ganrecipe.terms.settings import Index, Number, Settings, Whole, whole
-from ganrecipe.terms.sizes import WrittenSize
+from ganrecipe.specs.settings import Index, Number, Settings, Whole, whole
+from ganrecipe.specs.sizes import WrittenSize
 
 _PRINT_DPI = 300
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ganrecipe.errors import Place, Problem, RecipeError, UsageError, quoted
 from ganrecipe.hacks.registry import all_hacks
+from ganrecipe.models.biggan.genomes import is_reference
 from ganrecipe.recipe import yaml_text
-from ganrecipe.recipe.tree import Allowance, Item, from_python
-from ganrecipe.terms.genomes import is_reference
+from ganrecipe.recipe.tree import Item, SizeLimit, from_python
 
 Changes = Iterable[str] | Mapping[str, object]
 
@@ -39,7 +39,7 @@ def _parse(text: str) -> Override:
 
 def _override(name: str, value: object, origin: str) -> Override:
     path = tuple(name.split("."))
-    return Override(path, from_python(value, Place(origin), Allowance(), depth=len(path)))
+    return Override(path, from_python(value, Place(origin), SizeLimit(), depth=len(path)))
 
 
 def apply(tree: Item, override: Override) -> Item:

@@ -9,7 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from ganrecipe.recipe.animation import Animation, Keyframes
 from ganrecipe.recipe.fields import Recipe
 from ganrecipe.recipe.templates import GeneratedGrid
-from ganrecipe.terms.cells import CellSpec
+from ganrecipe.specs.cells import CellSpec
 
 _COMPUTED = {"$ref": "#/$defs/Computed"}
 _COMPUTED_LATER = {"computed": True}  # pydantic would refuse a reference that it did not make

@@ -11,9 +11,9 @@ from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, did_you_mean, quoted
 from ganrecipe.recipe.animation import Keyframes
 from ganrecipe.recipe.expressions import compile_expression
-from ganrecipe.recipe.tree import Allowance, Item, from_python
-from ganrecipe.terms.cells import CellSpec
-from ganrecipe.terms.settings import Settings, whole
+from ganrecipe.recipe.tree import Item, SizeLimit, from_python
+from ganrecipe.specs.cells import CellSpec
+from ganrecipe.specs.settings import Settings, whole
 
 Scope = dict[str, object]
 Result = TypeVar("Result")
@@ -50,10 +50,10 @@ class Expander:
         self._values: dict[str, tuple[Any, int]] = {}  # each with how many values it holds
         self._pending: list[str] = []
         self._expressions: set[str] = set()
-        self._allowance, self._work = Allowance(), 0
+        self._size_limit, self._work = SizeLimit(), 0
 
     def expand(self, item: Item, scope: Scope, depth: int = 0) -> Item:
-        self._allowance.spend(depth, item.place, item.value)
+        self._size_limit.spend(depth, item.place, item.value)
         if isinstance(item.value, str) and "${{" in item.value:
             value = self._noting(item, lambda: self._text(item.value, scope))
             return self._placed(value, item, depth)
@@ -107,7 +107,7 @@ class Expander:
     def _placed(self, value: object, item: Item, depth: int) -> Item:
         if isinstance(value, Unevaluated):
             return item._replace(value=value)
-        return item._replace(value=from_python(value, item.place, self._allowance, depth).value)
+        return item._replace(value=from_python(value, item.place, self._size_limit, depth).value)
 
     def _noting(self, item: Item, evaluate: Callable[[], Result]) -> Result | Unevaluated:
         try:
@@ -145,7 +145,7 @@ class Expander:
         if len(self._expressions) > limits.EXPRESSIONS or self._work > _WORK:
             remedy = "Use fewer different expressions, and shorter lists."
             raise RecipeError(
-                Problem(self._allowance.latest, "This is too much to work out", remedy)
+                Problem(self._size_limit.latest, "This is too much to work out", remedy)
             )
 
     def _look_up(self, name: str, scope: Scope) -> tuple[Any, int]:
@@ -157,15 +157,18 @@ class Expander:
                 remedy = "It exists only in the `cell` of a generated grid."
             raise Invalid(f"{quoted(name)} is not defined", remedy)
         if name in self._pending or len(self._pending) > limits.NESTING:
-            trail = " -> ".join([*self._pending, name])
-            raise Invalid(f"These variables go round in a circle: {trail}", "Give one a value.")
+            key_path = " -> ".join([*self._pending, name])
+            raise Invalid(f"These variables go round in a circle: {key_path}", "Give one a value.")
         if name not in self._values:
             self._pending.append(name)
-            left, known = self._allowance.left, len(self.problems)
+            left, known = self._size_limit.left, len(self.problems)
             value = self.expand(self.variables[name], {}, depth=len(self._pending)).plain()
             self._pending.pop()
             has_failed = len(self.problems) > known
-            self._values[name] = Unevaluated() if has_failed else value, left - self._allowance.left
+            self._values[name] = (
+                Unevaluated() if has_failed else value,
+                left - self._size_limit.left,
+            )
         if isinstance(self._values[name][0], Unevaluated):
             raise Invalids([])  # the variable has been blamed
         return self._values[name]

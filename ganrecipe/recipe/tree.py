@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Place, Problem, RecipeError, Trail, quoted
-from ganrecipe.recipe import slips
+from ganrecipe.errors import Invalid, KeyPath, Place, Problem, RecipeError, quoted
+from ganrecipe.recipe import typos
 
 _CHARACTERS = 20  # of text that count as one more value
 
@@ -35,10 +35,10 @@ class Item(NamedTuple):
             return self.value[step]
         return None
 
-    def find(self, trail: Trail) -> "Item":
+    def find(self, key_path: KeyPath) -> "Item":
         """Steps that a shorthand left out are passed over, and a missing key gives its parent."""
         item = self
-        for step in trail:
+        for step in key_path:
             item = item.child(step) or item
         return item
 
@@ -48,11 +48,11 @@ class Item(NamedTuple):
         place = item.key_place if item.key_place and (fault.about_key or is_block) else item.place
         if place == Place("recipe"):  # a mapping, which has no lines to point at
             place = Place(" ".join([place.file, ".".join(map(str, fault.at))]).strip())
-        remedy = "\n".join(filter(None, [slips.suspect(place.text), fault.remedy]))
+        remedy = "\n".join(filter(None, [typos.suspect(place.text), fault.remedy]))
         return Problem(place, fault.message, remedy)
 
 
-class Allowance:
+class SizeLimit:
     """Stops aliases and templates from expanding a small file into a huge recipe."""
 
     def __init__(self) -> None:
@@ -70,16 +70,16 @@ class Allowance:
             raise RecipeError(Problem(place, message, "Use fewer cells, or fewer aliases."))
 
 
-def from_python(value: object, place: Place, allowance: Allowance, depth: int = 0) -> Item:
+def from_python(value: object, place: Place, size_limit: SizeLimit, depth: int = 0) -> Item:
     """A tree in which everything is said to stand at `place`."""
-    allowance.spend(depth, place, value)
+    size_limit.spend(depth, place, value)
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):
-        items = {str(k): from_python(v, place, allowance, depth + 1) for k, v in value.items()}
+        items = {str(k): from_python(v, place, size_limit, depth + 1) for k, v in value.items()}
         return Item(items, place)
     if isinstance(value, list | tuple | range):
-        return Item([from_python(part, place, allowance, depth + 1) for part in value], place)
+        return Item([from_python(part, place, size_limit, depth + 1) for part in value], place)
     if isinstance(value, os.PathLike):
         return Item(os.fspath(value), place)
     if value is None or isinstance(value, str | numbers.Real):

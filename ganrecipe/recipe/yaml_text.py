@@ -13,8 +13,8 @@ import yaml
 
 from ganrecipe import limits
 from ganrecipe.errors import Place, Problem, RecipeError, quoted
-from ganrecipe.recipe import slips
-from ganrecipe.recipe.tree import Allowance, Item
+from ganrecipe.recipe import typos
+from ganrecipe.recipe.tree import Item, SizeLimit
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
@@ -67,7 +67,7 @@ def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
 class _Reader:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file, self.lines = text, file, _LINE_BREAK.split(text)
-        self.allowance = Allowance()
+        self.size_limit = SizeLimit()
         self.problems: list[Problem] = []
 
     def at(self, line: int, column: int) -> Place:
@@ -79,7 +79,7 @@ class _Reader:
 
     def survey(self) -> None:
         """Refuse what composing would hide, or would overflow the stack on."""
-        allowance, depth, documents = Allowance(), 0, 0
+        size_limit, depth, documents = SizeLimit(), 0, 0
         for event in yaml.parse(self.text, yaml.CBaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
@@ -87,7 +87,7 @@ class _Reader:
             if not isinstance(event, yaml.NodeEvent):
                 continue
             place = self.place(event.start_mark)
-            allowance.spend(depth, place)
+            size_limit.spend(depth, place)
             if documents > 1 and getattr(event, "value", None) != "":
                 remedy = "Keep one recipe in each file, and remove the '---' above."
                 raise RecipeError(Problem(place, "A second document starts here", remedy))
@@ -97,7 +97,7 @@ class _Reader:
 
     def syntax_problem(self, error: yaml.MarkedYAMLError) -> Problem:
         place = self.place(error.problem_mark)
-        cause = slips.suspect(place.text) or _QUOTE_IT * ("${{" in place.text)
+        cause = typos.suspect(place.text) or _QUOTE_IT * ("${{" in place.text)
         if not cause and error.context_mark and "flow" in str(error.context):
             place, cause = self.place(error.context_mark), "Close the bracket that opens here."
         cause = cause or "Check the indentation, and that every bracket and quote so far is closed."
@@ -105,7 +105,7 @@ class _Reader:
 
     def build(self, node: yaml.Node, depth: int) -> Item:
         place = self.place(node.start_mark)
-        self.allowance.spend(depth, place, node.value)
+        self.size_limit.spend(depth, place, node.value)
         if isinstance(node, yaml.SequenceNode):
             self._check_commas(node)
             return Item([self.build(child, depth + 1) for child in node.value], place)
@@ -119,7 +119,7 @@ class _Reader:
         gaps = {end: end.text[max(0, end.column - 2) : end.column + 1] for end in ends}
         tight = [end for end, gap in gaps.items() if re.fullmatch("[0-9],[0-9]", gap)]
         if tight and any(gap.endswith(", ") for gap in gaps.values()):
-            remedy = f"{slips.DECIMAL_COMMA} If not, put a space after it."
+            remedy = f"{typos.DECIMAL_COMMA} If not, put a space after it."
             raise RecipeError(Problem(tight[0], "This could be one number or two", remedy))
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, Item]:

@@ -7,15 +7,15 @@ from ganrecipe import limits
 from ganrecipe.errors import Place, Problem, RecipeError
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.plan.plan import Plan
-from ganrecipe.terms.cells import describe
-from ganrecipe.watch.proofs import Patch, is_mural
+from ganrecipe.specs.cells import describe
+from ganrecipe.watch.proofs import PreviewRegion, is_mural
 
 Json = dict[str, Any]
 
 
-def about_plan(plan: Plan, patches: list[Patch]) -> Json:
+def about_plan(plan: Plan, regions: list[PreviewRegion]) -> Json:
     _, height, width = plan.box.size
-    proofs = [{"region": patch.region, "at": [patch.left, patch.top]} for patch in patches]
+    proofs = [{"region": area.region, "at": [area.left, area.top]} for area in regions]
     return {
         "model": plan.model.name,
         "size": [width, height],

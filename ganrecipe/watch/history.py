@@ -1,7 +1,7 @@
 """The finished pictures that are remembered."""
 
-from ganrecipe.watch.picture import Picture, Tile
-from ganrecipe.watch.proofs import Patch
+from ganrecipe.watch.picture import Preview, PreviewBlock
+from ganrecipe.watch.proofs import PreviewRegion
 
 
 class History:
@@ -9,17 +9,17 @@ class History:
 
     def __init__(self, capacity: int = 256 * 10**6, most: int = 40) -> None:
         self.capacity, self.most = capacity, most
-        self.pictures: list[Picture] = []  # oldest first
-        self._weights: dict[Picture, int] = {}
+        self.pictures: list[Preview] = []  # oldest first
+        self._weights: dict[Preview, int] = {}
 
-    def versions(self) -> list[Picture]:
+    def versions(self) -> list[Preview]:
         """The last picture of each version. Its others are frames or crops seen before."""
         return list({picture.version: picture for picture in self.pictures}.values())
 
-    def add(self, picture: Picture) -> None:
+    def add(self, picture: Preview) -> None:
         self._weights[picture] = picture.weight
         for other in self.pictures:
-            if (other.version, other.patches) == (picture.version, picture.patches):
+            if (other.version, other.regions) == (picture.version, picture.regions):
                 self._drop(other)
         self.pictures = [*self.pictures, picture]
         while len(self.versions()) > self.most:
@@ -28,10 +28,10 @@ class History:
             shown = self.versions()
             self._drop(next((p for p in self.pictures if p not in shown), self.pictures[0]))
 
-    def tiles(self, patch: Patch) -> list[Tile] | None:
+    def tiles(self, area: PreviewRegion) -> list[PreviewBlock] | None:
         """Its pixels, if it has been drawn before."""
-        return next((p.finished[patch] for p in self.pictures if patch in p.finished), None)
+        return next((p.finished[area] for p in self.pictures if area in p.finished), None)
 
-    def _drop(self, picture: Picture) -> None:
+    def _drop(self, picture: Preview) -> None:
         self.pictures = [other for other in self.pictures if other is not picture]
         del self._weights[picture]

@@ -10,12 +10,12 @@ from PIL import Image
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch.facts import Json, about_plan
-from ganrecipe.watch.proofs import Patch
+from ganrecipe.watch.proofs import PreviewRegion
 
 _THUMBNAIL = 160  # pixels along the longer side
 
 
-class Tile(NamedTuple):
+class PreviewBlock(NamedTuple):
     left: int
     top: int
     pixels: Pixels
@@ -24,17 +24,17 @@ class Tile(NamedTuple):
         return _bitmap(Image.fromarray(self.pixels))
 
 
-class Picture:
+class Preview:
     """The renderer only ever appends to `tiles`, so the server may read them as they come."""
 
-    def __init__(self, plan: Plan, patches: list[Patch], version: int, frame: int) -> None:
+    def __init__(self, plan: Plan, regions: list[PreviewRegion], version: int, frame: int) -> None:
         self.id = uuid.uuid4().hex  # unlike those of an earlier run, whose page may still be open
-        self.patches, self.version, self.frame = patches, version, frame
-        self.facts = about_plan(plan, patches)
-        self.width = max(patch.left + patch.region[2] for patch in patches)
-        self.height = max(patch.top + patch.region[3] for patch in patches)
-        self.tiles: list[Tile] = []
-        self.finished: dict[Patch, list[Tile]] = {}
+        self.regions, self.version, self.frame = regions, version, frame
+        self.facts = about_plan(plan, regions)
+        self.width = max(area.left + area.region[2] for area in regions)
+        self.height = max(area.top + area.region[3] for area in regions)
+        self.tiles: list[PreviewBlock] = []
+        self.finished: dict[PreviewRegion, list[PreviewBlock]] = {}
         self.started = time.time()
         self.seconds = 0.0  # that it took to draw
 

@@ -14,8 +14,8 @@ _LEAST_SIDE = 128  # pixels
 _COLUMNS = 2
 
 
-class Patch(NamedTuple):
-    """A region of a plan's picture, and its place in the preview. Equal patches look the same."""
+class PreviewRegion(NamedTuple):
+    """A region of a plan's picture, and its place in the preview. Equal regions look the same."""
 
     key: str
     region: tuple[int, int, int, int]  # x, y, width, height
@@ -23,7 +23,7 @@ class Patch(NamedTuple):
     top: int
 
     @property
-    def area(self) -> int:
+    def pixels(self) -> int:
         return self.region[2] * self.region[3]
 
 
@@ -33,17 +33,17 @@ def is_mural(plan: Plan) -> bool:
     return math.ceil(height / plan.block) * math.ceil(width / plan.block) > _MOST_BLOCKS
 
 
-def patches(plan: Plan, spots: tuple[Spot, ...]) -> list[Patch]:
+def regions(plan: Plan, spots: tuple[Spot, ...]) -> list[PreviewRegion]:
     _, height, width = plan.box.size
     if not is_mural(plan):
-        return [Patch(plan.key, (0, 0, width, height), 0, 0)]
+        return [PreviewRegion(plan.key, (0, 0, width, height), 0, 0)]
     side = max(plan.block, _LEAST_SIDE)
     wide, high, gap = min(side, width), min(side, height), side // 32
     crops = []
     for index, (x, y) in enumerate(spots):
         row, column = divmod(index, _COLUMNS)
         region = _start(x, wide, width), _start(y, high, height), wide, high
-        crops.append(Patch(plan.key, region, column * (wide + gap), row * (high + gap)))
+        crops.append(PreviewRegion(plan.key, region, column * (wide + gap), row * (high + gap)))
     return crops
 
 

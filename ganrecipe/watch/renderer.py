@@ -5,19 +5,19 @@ import time
 import traceback
 from dataclasses import replace
 
+from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.drawing import Drawing, Options
-from ganrecipe.engine.shelf import Shelf
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch import proofs
-from ganrecipe.watch.board import Board
 from ganrecipe.watch.facts import about_failure
-from ganrecipe.watch.picture import Picture, Tile
-from ganrecipe.watch.proofs import Patch
+from ganrecipe.watch.picture import Preview, PreviewBlock
+from ganrecipe.watch.proofs import PreviewRegion
 from ganrecipe.watch.stamps import POLL, Stamps
+from ganrecipe.watch.state import PageState
 from ganrecipe.watch.subject import Reading, Subject
 
-_SHELF = 64 * 10**6  # elements, of which one plan may have three quarters
+_CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
 _REPORT = 0.15  # seconds between reports of progress
 
 
@@ -26,12 +26,12 @@ class _Outdated(Exception):
 
 
 class Renderer:
-    def __init__(self, subject: Subject, options: Options, board: Board) -> None:
-        self.subject, self.options, self.board = subject, options, board
+    def __init__(self, subject: Subject, options: Options, page: PageState) -> None:
+        self.subject, self.options, self.page = subject, options, page
         self.stopping = threading.Event()
-        self._shelf = Shelf(_SHELF)
+        self._cache = FeatureCache(_CACHE)
         self._stamps = Stamps([subject.recipe])
-        self._view = board.view
+        self._view = page.view
         self._is_saved = True  # whether a file has changed since the last finished picture
         self._done = 0.0  # pixels of the picture in hand
         self._looked = self._reported = 0.0  # when the files were last polled, and the page told
@@ -44,10 +44,10 @@ class Renderer:
                 time.sleep(POLL)
 
     def is_outdated(self) -> bool:
-        return self.stopping.is_set() or self.board.view != self._view or self._stamps.are_stale()
+        return self.stopping.is_set() or self.page.view != self._view or self._stamps.are_stale()
 
     def refresh(self) -> None:
-        """Bring the board up to date, unless a newer save or request comes first."""
+        """Bring the page up to date, unless a newer save or request comes first."""
         try:
             reading = self._read()
             if isinstance(reading.outcome, Exception):
@@ -67,64 +67,66 @@ class Renderer:
         """Every file is stamped before it is read, so that no save can slip in between."""
         if self._stamps.are_stale():
             self._stamps, self._is_saved = self._stamps.settled(), True
-        self._view = self.board.view
+        self._view = self.page.view
         reading = self.subject.read(self._view.frame)
         while not reading.paths <= self._stamps.seen.keys():
             self._stamps.add(reading.paths)
             reading = self.subject.read(self._view.frame)
         if isinstance(reading.outcome, Plan):  # a failure may not have reached all its files
             self._stamps.keep(reading.paths)
-        if reading.frames and reading.frames != self.board.frames:
-            with self.board.changing():
-                self.board.frames = reading.frames
+        if reading.frames and reading.frames != self.page.frames:
+            with self.page.changing():
+                self.page.frames = reading.frames
         return reading
 
     def _fail(self, error: Exception) -> None:
-        with self.board.changing():
-            self.board.drawing, self.board.problems = None, about_failure(error)
+        with self.page.changing():
+            self.page.drawing, self.page.problems = None, about_failure(error)
 
     def _draw(self, plan: Plan, frame: int) -> None:
-        board, patches = self.board, proofs.patches(plan, self._view.spots)
-        picture = Picture(plan, patches, self._version(plan), frame)
-        with board.changing():
-            board.drawing, board.progress, board.problems = picture, 0, []
-        _stock(self._shelf, plan)
+        page, regions = self.page, proofs.regions(plan, self._view.spots)
+        picture = Preview(plan, regions, self._version(plan), frame)
+        with page.changing():
+            page.drawing, page.progress, page.problems = picture, 0, []
+        _stock(self._cache, plan)
         self._recall(picture)
-        for patch in patches:
-            if patch not in picture.finished:
-                picture.finished[patch] = self._draw_patch(plan, patch, picture)
+        for area in regions:
+            if area not in picture.finished:
+                picture.finished[area] = self._draw_region(plan, area, picture)
         picture.seconds, self._is_saved = time.time() - picture.started, False
-        with board.changing():
-            board.history.add(picture)
-            board.drawing = None
+        with page.changing():
+            page.history.add(picture)
+            page.drawing = None
 
-    def _recall(self, picture: Picture) -> None:
-        """Fill in the patches that an earlier picture has."""
-        for patch in picture.patches:
-            if tiles := self.board.history.tiles(patch):
+    def _recall(self, picture: Preview) -> None:
+        """Fill in the regions that an earlier picture has."""
+        for area in picture.regions:
+            if tiles := self.page.history.tiles(area):
                 picture.tiles += tiles
-                picture.finished[patch] = tiles
-        self._done = sum(patch.area for patch in picture.finished)
+                picture.finished[area] = tiles
+        self._done = sum(area.pixels for area in picture.finished)
 
     def _version(self, plan: Plan) -> int:
         """The next number after a save that changed the text or the picture, else the same."""
-        if not self.board.history.pictures:
+        if not self.page.history.pictures:
             return 1
-        last = self.board.history.pictures[-1]
+        last = self.page.history.pictures[-1]
         texts = [recipe["text"] for recipe in last.facts["recipes"]]
-        is_same = last.patches[0].key == plan.key and texts == list(plan.origin.texts.values())
+        is_same = last.regions[0].key == plan.key and texts == list(plan.origin.texts.values())
         return last.version + (self._is_saved and not is_same)
 
-    def _draw_patch(self, plan: Plan, patch: Patch, picture: Picture) -> list[Tile]:
-        drawing = Drawing(plan, replace(self.options, region=patch.region), self._shelf)
-        (x, y, _, _), tiles = patch.region, []
+    def _draw_region(self, plan: Plan, area: PreviewRegion, picture: Preview) -> list[PreviewBlock]:
+        drawing = Drawing(plan, replace(self.options, region=area.region), self._cache)
+        (x, y, _, _), tiles = area.region, []
         for box, pixels in drawing.draw(drawing.blocks, 8, lambda done: self._tick(done, picture)):
-            tiles.append(Tile(patch.left + box.x.start - x, patch.top + box.y.start - y, pixels))
+            tiles.append(
+                PreviewBlock(area.left + box.x.start - x, area.top + box.y.start - y, pixels)
+            )
             picture.tiles.append(tiles[-1])
             self._report(picture)
         return tiles
 
-    def _tick(self, pixels: float, picture: Picture) -> None:
+    def _tick(self, pixels: float, picture: Preview) -> None:
         """Called after every small task."""
         self._done += pixels
         now = time.monotonic()
@@ -135,18 +137,18 @@ class Renderer:
         if now - self._reported >= _REPORT:
             self._report(picture)
 
-    def _report(self, picture: Picture) -> None:
+    def _report(self, picture: Preview) -> None:
         self._reported = time.monotonic()
-        with self.board.changing():
-            self.board.progress = self._done / sum(patch.area for patch in picture.patches)
+        with self.page.changing():
+            self.page.progress = self._done / sum(area.pixels for area in picture.regions)
 
 
-def _stock(shelf: Shelf, plan: Plan) -> None:
-    """Have the shelf keep as many steps as fit. The early ones are the smallest, and go first."""
-    stages, room = [], shelf.capacity * 3 // 4
+def _stock(cache: FeatureCache, plan: Plan) -> None:
+    """Have the cache keep as many steps as fit. The early ones are the smallest, and go first."""
+    stages, room = [], cache.capacity * 3 // 4
     for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
         elements = stage.shape.box.area * stage.shape.channels
         if elements <= room:
             stages.append(stage)
             room -= elements
-    shelf.want(stages)
+    cache.want(stages)

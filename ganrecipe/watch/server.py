@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ganrecipe.errors import UsageError
-from ganrecipe.watch.board import Board
-from ganrecipe.watch.picture import Picture
+from ganrecipe.watch.picture import Preview
+from ganrecipe.watch.state import PageState
 
 _PAGE = Path(__file__).parent / "page"
 _KINDS = {
@@ -50,7 +50,7 @@ class Reply(NamedTuple):
 
 
 @contextmanager
-def serving(board: Board, port: int = 0) -> Iterator[str]:
+def serving(board: PageState, port: int = 0) -> Iterator[str]:
     """Gives the page's address. Port 0 means any that is free."""
     try:
         server = _Server(board, port)
@@ -72,7 +72,7 @@ class _Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # where it would take a port that is in use
     request_queue_size = 64
 
-    def __init__(self, board: Board, port: int) -> None:
+    def __init__(self, board: PageState, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
         self.board = board
         self.page = {
@@ -154,7 +154,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.body)
 
 
-def _part(picture: Picture, part: str) -> Reply:
+def _part(picture: Preview, part: str) -> Reply:
     if part == "facts":
         return Reply.of(picture.facts)
     if part == "thumbnail":

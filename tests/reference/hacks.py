@@ -8,8 +8,8 @@ import torch
 import torch.nn.functional as F
 from scipy import ndimage
 
+from ganrecipe.geometry import Frame
 from ganrecipe.maps import randomness
-from ganrecipe.maps.geometry import Frame
 from tests.reference.state import Painted, Patchwork, Regions, centres, lay_out, smoothstep
 
 HACKS = {}

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps import randomness
-from ganrecipe.maps.backend import Backend
 
 
 class State:

@@ -1,0 +1,1 @@
+"""Arithmetic on tiles: the device, memory for tiles, and convolutions."""

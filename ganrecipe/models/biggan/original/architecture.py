@@ -1,0 +1,111 @@
+"""The original BigGAN, on which Artbreeder's images were bred."""
+
+import itertools
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from ganrecipe.deferred import Tensor
+from ganrecipe.errors import Invalid
+from ganrecipe.geometry import Box, Floats
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import reframed
+from ganrecipe.maps.canvas import Canvas
+from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.stage import Stage
+from ganrecipe.models.biggan import layers
+from ganrecipe.models.biggan.attention import attend
+from ganrecipe.models.biggan.latents import truncated_latent
+from ganrecipe.models.biggan.original import layouts
+from ganrecipe.models.family import Architecture, Checkpoint, Layer, Tensors, Weights
+
+_NEARLY_ONE = 0.99  # from here on, the nearest of the published statistics are those of 1
+
+
+class BigGAN(Architecture):
+    """Each block doubles the size, and is conditioned on the class and its own chunk of z."""
+
+    family = "BigGAN"
+    draws_genomes = True
+
+    # From the 4×4 map on.
+    channels: tuple[Annotated[int, Field(ge=1, le=4096)], ...] = Field(min_length=2, max_length=9)
+    chunk: int = Field(ge=1, le=256)  # numbers of z for the first map, and as many for each block
+    attends_at: int | None  # the block whose layer ends with attention
+    has_every_truncation: bool  # or else statistics for truncation 1 only
+
+    @classmethod
+    def published(cls, channels: tuple[int, ...], chunk: int) -> Self:
+        at = layouts.published_attention(len(channels) - 1)
+        return cls(channels=channels, chunk=chunk, attends_at=at, has_every_truncation=True)
+
+    @classmethod
+    def recognises(cls, checkpoint: Checkpoint) -> bool:
+        return layouts.layout_of(checkpoint) is not None
+
+    @classmethod
+    def convert(cls, checkpoint: Checkpoint) -> tuple[Self, Tensors]:
+        layout = layouts.layout_of(checkpoint)
+        assert layout
+        self = cls(
+            channels=layout.channels,
+            chunk=layout.chunk,
+            attends_at=layout.attends_at,
+            has_every_truncation=layout.has_every_truncation,
+        )
+        return self, layout.fold()
+
+    def layers(self) -> dict[int, Layer]:
+        return {index - 1: Layer(wide, 4 << index) for index, wide in enumerate(self.channels)}
+
+    def latent(self, cell: Cell) -> Floats:
+        return truncated_latent(cell, self.chunk * len(self.channels))
+
+    def check(self, cell: Cell) -> None:
+        if not self.has_every_truncation and cell.truncation < _NEARLY_ONE:
+            raise Invalid(
+                "This model's file has statistics for truncation 1 only, and this cell's"
+                f" truncation is {cell.truncation:g}",
+                "Write truncation: 1, or use biggan-128, biggan-256 or biggan-512, which have"
+                " them all.",
+            )
+
+    def parameters(self) -> int:
+        """Up to 16 for a doubling convolution's 9, and room to lay out the largest anew."""
+        pairs = list(itertools.pairwise(self.channels))
+        blocks = sum(13 * a * b + 9 * b * b + 600 * (a + b) for a, b in pairs)
+        return blocks + 18 * max(self.channels) ** 2
+
+    def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
+        return layers.Stem(weights, cells, self.channels[0], self.chunk, wraps)
+
+    def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
+        channels, side = self.layers()[layer]
+        stage: Stage
+        stage = Residual(canvas.features, weights, str(layer), canvas.conditions, channels, True)
+        if layer == self.attends_at:
+            stage = attend(stage, weights, "attention", canvas, side)
+        return replace(canvas, features=stage)
+
+    def finish(self, weights: Weights, canvas: Canvas) -> Stage:
+        return layers.Colours(layers.Taps(canvas.features, weights, canvas.conditions))
+
+
+class Residual(layers.Block):
+    """Two rounds of norm, ReLU and 3×3 convolution, beside a 1×1 convolution."""
+
+    @property
+    def flops(self) -> float:
+        return 2 * self.channels * (4.25 * self.source.shape.channels + 9 * self.channels)
+
+    def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
+        before, after = self.blends(box, backend)
+        outer, middle, coarse = before.box, after.box, box.halved()
+        # Before the doubling, this convolution has a quarter of the work.
+        bypass = self.conv("shortcut", backend)(reframed(tiles[0], outer, coarse))
+        tile = self.norm("norm1", backend).before(
+            self.first_conv(backend), tiles[0], before, middle
+        )
+        tile = self.norm("norm2", backend)(tile, after, middle, frame=box.grown(1))
+        return self.conv("conv2", backend).add_to(self.shortcut(bypass, coarse, box), tile)

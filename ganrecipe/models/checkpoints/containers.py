@@ -1,0 +1,272 @@
+"""Finds the arrays in a file of any format that models come in, without reading their numbers.
+
+A damaged file can raise any exception here.
+"""
+
+import json
+import math
+import os
+import struct
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.models.checkpoints.pickles import CROWDED, Call, Extent, Pickles
+from ganrecipe.models.family import BadCheckpoint
+
+_TORCH_MAGIC = 0x1950A86A20F9469CFC6C  # the first pickle of a file from before torch 1.6
+_VALUES = 50_000  # in a file, whose mappings may contain each other
+_NAME = 200  # characters
+_HEADER = 1 << 23  # bytes of JSON in a safetensors file
+_CHUNK = 1 << 22  # bytes read at once
+# The attributes in which torch's modules and TensorFlow's networks keep their parts.
+_WRAPPERS = "_parameters", "_buffers", "_modules", "components", "static_kwargs"
+
+# torch's name for each type, from its names in safetensors, NumPy and torch's own files.
+_TYPES = {
+    alias: name
+    for name, aliases in {
+        "float16": ("F16", "f2", "torch.HalfStorage"),
+        "bfloat16": ("BF16", "torch.BFloat16Storage"),
+        "float32": ("F32", "f4", "torch.FloatStorage"),
+        "float64": ("F64", "f8", "torch.DoubleStorage"),
+        "int8": ("I8", "i1", "torch.CharStorage"),
+        "int16": ("I16", "i2", "torch.ShortStorage"),
+        "int32": ("I32", "i4", "torch.IntStorage"),
+        "int64": ("I64", "i8", "torch.LongStorage"),
+        "uint8": ("U8", "u1", "torch.ByteStorage", "BOOL", "b1", "torch.BoolStorage"),
+    }.items()
+    for alias in aliases
+}
+
+
+class Storage(NamedTuple):
+    """A run of little-endian numbers, in a file or in a member of an archive."""
+
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    extent: Extent
+    kind: str  # a key of _TYPES
+
+
+class Array(NamedTuple):
+    storage: Callable[[], Storage]
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int = 0
+
+    @property
+    def span(self) -> int:
+        """How many of the storage's numbers lie between the array's first and its last."""
+        steps = zip(self.shape, self.strides, strict=True)
+        return 1 + sum((size - 1) * stride for size, stride in steps) if all(self.shape) else 0
+
+    @property
+    def cost(self) -> int:
+        """The numbers that loading it takes room for."""
+        return max(self.span, math.prod(self.shape))
+
+    def load(self) -> Tensor:
+        """As float32, in memory of its own."""
+        storage = self.storage()
+        dtype = getattr(torch, _TYPES[storage.kind])
+        if (self.offset + self.span) * dtype.itemsize > storage.extent.size:
+            raise EOFError
+        numbers = torch.empty(self.span, dtype=dtype)
+        with storage.open() as file:
+            file.seek(storage.extent.start + self.offset * dtype.itemsize)
+            _fill(numbers.view(torch.uint8).numpy().data, file)
+        return numbers.as_strided(self.shape, self.strides).float().contiguous()
+
+
+Contents = dict[str, Array | str | float]
+
+
+def contents(file: IO[bytes]) -> Contents:
+    """Every array and plain setting, by a name in which dots join the levels of nesting."""
+    start = file.read(9)
+    file.seek(0)
+    if start.startswith(b"PK\3\4"):
+        return _archive(zipfile.ZipFile(file))
+    if start[8:] == b"{" and start[4:8] == bytes(4):
+        return _safetensors(file)
+    reader = Pickles()
+    root = reader.read(file)
+    if isinstance(root, int) and root == _TORCH_MAGIC:
+        root, storages = _early_torch(file, reader)
+        return _flattened(root, file, lambda call: storages[_text(call.arguments[2])])
+    if isinstance(root, tuple) and len(root) == 3:  # TensorFlow's G, D and averaged G
+        root = root[2]
+    return _flattened(root, file, lambda call: _embedded(file, call, reader))
+
+
+def _fill(buffer: memoryview, file: IO[bytes]) -> None:
+    for start in range(0, len(buffer), _CHUNK):
+        part = buffer[start : start + _CHUNK]
+        part[:] = file.read(len(part))  # which raises if the file ends early
+
+
+def _array(storage: Callable[[], Storage], shape: Any, strides: Any, offset: Any = 0) -> Array:
+    if len(shape) > 8 or len(strides) != len(shape):
+        raise ValueError
+    if not all(type(n) is int and 0 <= n < 1 << 40 for n in (*shape, *strides, offset)):
+        raise ValueError
+    return Array(storage, tuple(shape), tuple(strides), offset)
+
+
+def _dense(storage: Storage, shape: Any, by_columns: bool = False) -> Array:
+    shape = _array(lambda: storage, shape, shape).shape
+    strides = [math.prod(shape[:i] if by_columns else shape[i + 1 :]) for i in range(len(shape))]
+    return Array(lambda: storage, shape, tuple(strides))
+
+
+def _within(file: IO[bytes], extent: Extent, kind: str) -> Storage:
+    return Storage(lambda: nullcontext(file), extent, _text(kind))
+
+
+def _safetensors(file: IO[bytes]) -> Contents:
+    [length] = struct.unpack("<Q", file.read(8))
+    header = json.loads(file.read(min(length, _HEADER)))
+    notes = header.pop("__metadata__", None) or {}
+    found: Contents = {name: note for name, note in notes.items() if isinstance(note, str)}
+    for name, entry in header.items():
+        start, stop = entry["data_offsets"]
+        extent = Extent(8 + length + start, stop - start)
+        found[name] = _dense(_within(file, extent, entry["dtype"]), entry["shape"])
+    return found
+
+
+def _archive(archive: zipfile.ZipFile) -> Contents:
+    """torch's format since 1.6, or NumPy's .npz."""
+    members = archive.infolist()
+    methods = {member.compress_type for member in members}
+    # zipfile expands the other methods without bound.
+    if len(members) > _VALUES or methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise ValueError
+
+    def storage(name: str, kind: str, start: int = 0) -> Storage:
+        extent = Extent(start, archive.getinfo(name).file_size - start)
+        return Storage(lambda: archive.open(name), extent, kind)
+
+    def npy(name: str) -> Array:
+        with archive.open(name) as file:
+            if np.lib.format.read_magic(file) != (1, 0):
+                raise ValueError
+            shape, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
+            return _dense(storage(name, dtype.str.lstrip("<|"), file.tell()), shape, by_columns)
+
+    def tensor_data(call: Call) -> Storage:
+        kind, key = map(_text, call.arguments[1:3])
+        return storage(f"{folder}/data/{key}", kind)
+
+    names = archive.namelist()
+    if all(name.endswith(".npy") for name in names):
+        return {name.removesuffix(".npy"): npy(name) for name in names}
+    folder = names[0].split("/")[0]
+    if archive.getinfo(f"{folder}/data.pkl").file_size > _HEADER:
+        raise ValueError
+    with archive.open(f"{folder}/data.pkl") as file:
+        return _flattened(Pickles().read(file), file, tensor_data)
+
+
+def _early_torch(file: IO[bytes], reader: Pickles) -> tuple[Any, dict[str, Storage]]:
+    """What follows the magic number: four pickles, then each storage's length and numbers."""
+    reader.stored.clear()
+    _version, _system, root, keys = (reader.read(file) for _ in range(4))
+    if any(stored[5] is not None for stored in reader.stored):
+        raise BadCheckpoint("was saved by a version of torch from before 1.0")
+    kinds = {_text(stored[2]): _text(stored[1]) for stored in reader.stored}
+    storages = {}
+    for key in keys:
+        [count] = struct.unpack("<Q", file.read(8))
+        size = count * getattr(torch, _TYPES[kinds[_text(key)]]).itemsize
+        storages[key] = _within(file, Extent(file.tell(), size), kinds[key])
+        file.seek(size, os.SEEK_CUR)
+    return root, storages
+
+
+def _embedded(file: IO[bytes], call: Call, reader: Pickles) -> Storage:
+    """In a plain pickle, each storage is a whole file of the early format."""
+    [extent] = call.arguments
+    file.seek(extent.start)
+    reader.read(file)
+    [storage] = _early_torch(file, reader)[1].values()
+    return storage
+
+
+def _flattened(root: Any, file: IO[bytes], storages: Callable[[Call], Storage]) -> Contents:
+    found: Contents = {}
+    pending, visited = [("", root)], 0
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, str | int | float):
+            found[name] = value
+        elif array := _tensor(value, storages) or _numpy_array(value, file):
+            found[name] = array
+        for key, child in _children(value):
+            visited += 1
+            if visited > _VALUES or len(name) + len(key) > _NAME:
+                raise BadCheckpoint(CROWDED)
+            pending.append((f"{name}.{key}" if name and key else name or key, child))
+    return dict(reversed(found.items()))
+
+
+def _children(value: Any) -> Iterator[tuple[str, Any]]:
+    """What an object holds, by name. An empty name adds no level."""
+    if isinstance(value, dict):
+        yield from (("" if key in _WRAPPERS else key, child) for key, child in value.items())
+    elif isinstance(value, Call):
+        yield from _children(value.items)
+        if value.name.endswith("._reconstruct_persistent_obj"):  # NVlabs' torch modules
+            yield "", value.arguments[0]["state"]
+        elif value.name.startswith("torch._utils._rebuild_parameter"):
+            yield "", value.arguments[0]
+        elif value.name.startswith("torch.nn."):
+            yield "", value.state
+        elif value.name == "dnnlib.tflib.network.Network":
+            yield "", value.state
+            yield from ((_text(name), _variable(array)) for name, array in value.state["variables"])
+
+
+def _variable(value: Call) -> Call:
+    """TensorFlow gives a variable of no dimensions as a NumPy scalar, which is an array here."""
+    if not value.name.endswith(".scalar"):
+        return value
+    dtype, data = value.arguments
+    return Call("numpy._frombuffer", (data, dtype, (), "C"))
+
+
+def _tensor(value: Any, storages: Callable[[Call], Storage]) -> Array | None:
+    match value:
+        case Call("torch._utils._rebuild_tensor_v2", (stored, offset, shape, strides, *_)):
+            return _array(lambda: storages(stored), shape, strides, offset)
+    return None
+
+
+def _numpy_array(value: Any, file: IO[bytes]) -> Array | None:
+    def dense(data: Extent, dtype: Call, shape: Any, by_columns: bool) -> Array:
+        kind = "big-endian" if dtype.state[1] == ">" else dtype.arguments[0]
+        return _dense(_within(file, data, kind), shape, by_columns)
+
+    match value:
+        case Call(state=(_, shape, Call("numpy.dtype") as dtype, by_columns, Extent() as data)):
+            return dense(data, dtype, shape, by_columns is True)
+        # In protocol 5, arrays are made from buffers, and may have their axes permuted.
+        case Call(_, (Extent() as data, Call("numpy.dtype") as dtype, shape, "K", axes)):
+            array = dense(data, dtype, shape, False)
+            both = array.shape, array.strides
+            shape, strides = ([sizes[axis] for axis in axes[:9]] for sizes in both)
+            return _array(array.storage, shape, strides)
+        case Call(_, (Extent() as data, Call("numpy.dtype") as dtype, shape, order)):
+            return dense(data, dtype, shape, order == "F")
+    return None
+
+
+def _text(value: object) -> str:
+    """Only strings are safe to look up: hashing a nest of tuples may never end."""
+    if not isinstance(value, str):
+        raise TypeError
+    return value

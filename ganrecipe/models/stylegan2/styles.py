@@ -1,0 +1,128 @@
+"""StyleGAN2's mapping network, and the convolutions that its output modulates."""
+
+import math
+from functools import lru_cache
+
+from ganrecipe.deferred import F, Tensor, torch
+from ganrecipe.geometry import Box, Shape
+from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.convolution import Conv, TransposedConv
+from ganrecipe.kernels.tiles import reframed
+from ganrecipe.maps.conditions import Cell, CellWeights
+from ganrecipe.models.biggan.latents import normal_latent
+from ganrecipe.models.family import CELLS_KEPT, Tensors, Weights
+
+GAIN = math.sqrt(2)  # of every activation; it is folded into what comes before
+_SLOPE = 0.2
+
+
+def blur_kernel() -> Tensor:
+    """[4, 4]. It adds up to 4, because three in four of the positions that it meets are new."""
+    taps = torch.tensor([1.0, 3.0, 3.0, 1.0]) / 4
+    return taps.outer(taps)
+
+
+def mapped(z: Tensor, layers: Tensors) -> Tensor:
+    """w for each z, by the tensors `0.weight`, `0.bias`, `1.weight` and so on."""
+    x = z * (z.square().mean(-1, keepdim=True) + 1e-8).rsqrt()
+    for index in range(len(layers) // 2):
+        x = F.leaky_relu(F.linear(x, layers[f"{index}.weight"], layers[f"{index}.bias"]), _SLOPE)
+    return x
+
+
+class MappingNetwork:
+    """Turns a cell into its w, which truncation draws towards the average."""
+
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        self.layers = weights.read(prefix)
+        self.average = self.layers.pop("average")
+        self.w = lru_cache(CELLS_KEPT)(self._w)
+
+    def _w(self, cell: Cell) -> Tensor:
+        z = cell.latent or normal_latent(cell.seed, self.layers["0.weight"].shape[1])
+        w = mapped(torch.tensor(z, dtype=torch.float32), self.layers)
+        return self.average.lerp(w, cell.truncation)
+
+
+class Modulated:
+    """A convolution whose input is scaled, channel by channel, by a linear function of w.
+
+    Scaling the features and not the weights lets each position have a style of its own.
+    """
+
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        self.affine, self.backend = weights.read(f"{prefix}.style"), backend
+        self.mapping = weights.part(MappingNetwork, "mapping", backend)
+        self.style = lru_cache(CELLS_KEPT)(lambda cell: backend.tensor(self.exact_style(cell)))
+
+    def exact_style(self, cell: Cell) -> Tensor:
+        return F.linear(self.mapping.w(cell), self.affine["weight"], self.affine["bias"])
+
+    def modulate(self, tile: Tensor, blend: CellWeights) -> Tensor:
+        """Overwrites the tile, which is that of the blend's box."""
+        return tile.mul_(blend.spread([self.style(cell) for cell in blend.cells], blend.box))
+
+
+class ToColour(Modulated):
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        super().__init__(weights, prefix, backend)
+        tensors = weights.read(f"{prefix}.conv", backend)
+        self.conv = Conv(tensors["weight"], tensors["bias"])
+
+    def __call__(self, tile: Tensor, blend: CellWeights) -> Tensor:
+        return self.conv(self.modulate(tile, blend))
+
+
+class StyledConv(Modulated):
+    """Modulation, a 3×3 convolution, demodulation, noise, bias and activation."""
+
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        super().__init__(weights, prefix, backend)
+        tensors = weights.read(f"{prefix}.conv")
+        self.energy = tensors["weight"].square().sum((2, 3))  # [out, in]
+        self.bias, self.noise = backend.tensor(tensors["bias"]), backend.tensor(tensors["noise"])
+        self.demodulation = lru_cache(CELLS_KEPT)(self._demodulation)
+        self.prepare(backend.tensor(tensors["weight"]))
+
+    def prepare(self, weight: Tensor) -> None:
+        self.conv = Conv(weight)
+
+    def convolve(self, tile: Tensor, have: Box, want: Box) -> Tensor:
+        return self.conv.between(tile, have, want)
+
+    def __call__(
+        self, tile: Tensor, before: CellWeights, after: CellWeights, shape: Shape
+    ) -> Tensor:
+        """The tile of `after`'s box, in a map of `shape`, from the tile of `before`'s."""
+        tile = self.convolve(self.modulate(tile, before), before.box, after.box)
+        gains = after.spread([self.demodulation(cell) for cell in after.cells], after.box)
+        out = tile if tile.is_contiguous() else pool.empty(tile.shape, tile)
+        torch.addcmul(self.bias, tile, gains, out=out).add_(self._noise(after.box, shape))
+        return F.leaky_relu_(out, _SLOPE)
+
+    def _demodulation(self, cell: Cell) -> Tensor:
+        variance = self.energy @ self.exact_style(cell).square()
+        return self.backend.tensor(GAIN * (variance + 1e-8).rsqrt())
+
+    def _noise(self, box: Box, shape: Shape) -> Tensor:
+        """The stored noise, repeated from the map's corner: [height, width, 1]."""
+        y, x = (
+            self.backend.indices(span.positions() % axis.size % len(self.noise))
+            for span, axis in ((box.y, shape.y), (box.x, shape.x))
+        )
+        return self.noise.index_select(0, y).index_select(1, x)[..., None]
+
+
+class DoublingStyledConv(StyledConv):
+    """Its convolution is transposed, with a stride of 2, and followed by a blur."""
+
+    def prepare(self, weight: Tensor) -> None:
+        self.spread = TransposedConv(weight.transpose(0, 1), None, trim=1)
+        kernels = self.backend.tensor(blur_kernel()).expand(len(weight), 1, 4, 4)
+        self.blur = Conv(kernels, groups=len(weight))
+
+    def convolve(self, tile: Tensor, have: Box, want: Box) -> Tensor:
+        coarse = want.grown(2).halved()
+        output = self.blur(self.spread(reframed(tile, have, coarse)))
+        return reframed(output, coarse.doubled().grown(-2), want)

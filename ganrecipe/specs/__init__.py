@@ -1,0 +1,1 @@
+"""The values that recipes and hacks share, as they are written: numbers, cells, masks, sizes."""

@@ -1,0 +1,82 @@
+"""A mask as it is written in a recipe."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid, Invalids, quoted
+from ganrecipe.geometry import Frame
+from ganrecipe.maps import masks
+from ganrecipe.specs.assets import Assets
+from ganrecipe.specs.settings import Distance, Flag, Number, Seed, Settings
+
+_KINDS = "rectangle", "ellipse", "gradient", "noise", "image"
+_FAR = 16  # cells off the map; from nearer, a mask may be about to move in
+
+
+def _four(value: object) -> object:
+    if not isinstance(value, list | tuple) or len(value) != 4:
+        remedy = "Write four distances in cells, such as [0, 0, 0.5, 1]."
+        raise Invalid(f"{quoted(value)} is not four numbers", remedy)
+    return value
+
+
+def _has_area(bounds: tuple[float, ...]) -> tuple[float, ...]:
+    if min(bounds[2:]) < 1e-6:
+        raise Invalid("This has no area", "Write [left, top, width, height], with a size above 0.")
+    return bounds
+
+
+def _has_length(ends: tuple[float, ...]) -> tuple[float, ...]:
+    if abs(ends[0] - ends[2]) + abs(ends[1] - ends[3]) < 1e-6:
+        raise Invalid("The gradient's two ends are the same point", "Write [x0, y0, x1, y1].")
+    return ends
+
+
+Four = Annotated[tuple[Distance, Distance, Distance, Distance], BeforeValidator(_four)]
+Bounds = Annotated[Four, AfterValidator(_has_area)]
+Scale = Annotated[Number, Field(ge=0.02, le=1000)]
+
+
+class MaskSpec(Settings):
+    """Where a hack acts. Distances are in cells, from the map's top left."""
+
+    main = "image"
+
+    rectangle: Bounds | None = Field(None, description="[left, top, width, height]")
+    ellipse: Bounds | None = Field(None, description="The one within [left, top, width, height].")
+    gradient: Annotated[Four, AfterValidator(_has_length)] | None = Field(
+        None, description="[x0, y0, x1, y1]: from nothing at the first point to all at the second."
+    )
+    noise: Scale | None = Field(None, description="Smooth random patches of about this size.")
+    image: str | None = Field(None, description="A picture stretched over the map; white acts.")
+    feather: Annotated[Number, Field(ge=0, le=100)] = Field(0.1, description="The edge's width.")
+    invert: Flag = Field(False, description="Act everywhere else instead.")
+    seed: Seed | None = Field(None, description="For noise; by default the recipe's.")
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
+            raise Invalid("A mask has exactly one shape", f"Give one of: {', '.join(_KINDS)}.")
+        return self
+
+    def resolve(self, frame: Frame, seed: int, assets: Assets) -> masks.Mask:
+        common = frame, self.feather, self.invert
+        if bounds := self.rectangle or self.ellipse:
+            if max(bounds[0] - frame.width, bounds[1] - frame.height) > _FAR:
+                size = f"{frame.width:g}×{frame.height:g}"
+                remedy = f"Its distances are in cells, not pixels, and this map is {size} cells."
+                raise Invalid("This mask lies far outside the map", remedy, ("mask",))
+            return masks.Figure(*common, masks.Quad(*bounds), is_round=self.rectangle is None)
+        if self.gradient:
+            return masks.Gradient(*common, masks.Quad(*self.gradient))
+        if self.noise:
+            return masks.Clouds(*common, self.noise, seed if self.seed is None else self.seed)
+        try:
+            data = assets.read(self.image or "", limits.MASK_BYTES)
+            # A painted edge is as the artist painted it, unless they ask.
+            feather = self.feather if "feather" in self.model_fields_set else 0
+            return masks.painting(frame, feather, self.invert, data)
+        except Invalids as error:
+            raise Invalids(error.under("mask", "image")) from None
