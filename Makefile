@@ -29,7 +29,7 @@ test: .venv/.test
 extras: .venv/.cluster
 
 schema: .venv/.base
-	$(BIN)/ganrecipe schema -o schemas/recipe.schema.json
+	$(BIN)/ganrecipe schema --force -o schemas/recipe.schema.json
 
 goldens: .venv/.base
 	$(BIN)/ganrecipe verify recipes --model pocket --update

@@ -6,16 +6,18 @@ import json
 import ganrecipe
 from bench import standins, timing
 from bench.standins import FOLDER, recipe
-from ganrecipe.engine.drawing import Drawing, Options, work
+from ganrecipe.engine.drawing import Drawing, work
 from ganrecipe.engine.estimate import estimate, peak_flops
-from ganrecipe.output.painter import Painter
-from ganrecipe.plan.load import Work
-from ganrecipe.workflows.cluster import task_side
+from ganrecipe.engine.options import Options
+from ganrecipe.loading.work import Work
+from ganrecipe.render.cluster import task_side
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sweep import sweep
 from tests import reference
-from tests.examples import EXAMPLES, load_plan
+from tests.helpers.examples import EXAMPLES, load_plan
+from tests.helpers.standins import load_deep
 from tests.reference.deep import Deep
-from tests.standins import load_deep
 
 ONE_CONDITION = [{"condition": {"cell": 0}}]
 
@@ -81,7 +83,9 @@ def hacks():
     """Those that keep the size; the others cost what the canvas that they make costs."""
     plain = load_plan(recipe(1, 2)).box
     chains = {
-        name: [{name: examples[0]}] for name, examples in EXAMPLES.items() if "pack" not in name
+        name: [{name: examples[0]}]
+        for name, examples in EXAMPLES.items()
+        if not name.startswith(("pack", "fuse"))
     }
     chains |= {name: [{name: 0.02}] for name in ("erode", "dilate")}
     chains["dilate, by 0.1"] = [{"dilate": 0.1}]
@@ -99,7 +103,14 @@ def series():
     model, values = standins.deep(), [f"hacks.12.noise={n / 10}" for n in range(1, 9)]
 
     def swept(seed):
-        sweep(Work.open(recipe(1, seed=seed), model), [values], Painter(Options()), 384)
+        sweep(
+            Work.open(recipe(1, seed=seed), model),
+            [values],
+            384,
+            Renderer(Options()),
+            Saving(str(FOLDER), force=True),
+            "eight",
+        )
 
     def singly(seed):
         for value in values:
@@ -113,7 +124,7 @@ def series():
 
     rivals = {
         "stills": lambda seed: [ganrecipe.render(film(seed), model, frame=n) for n in range(16)],
-        "an MP4": lambda seed: ganrecipe.save(film(seed), FOLDER / "film.mp4", model),
+        "an MP4": lambda seed: ganrecipe.save(film(seed), FOLDER / "film.mp4", model, force=True),
     }
     timing.report("16 frames with nothing in common", timing.race(rivals, rounds=2))
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests import standins, standins_original, standins_stylegan2
+from tests.helpers import standins, standins_original, standins_stylegan2
 
 FOLDER = Path("out", "bench").resolve()
 

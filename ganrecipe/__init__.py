@@ -5,6 +5,7 @@ from ganrecipe.errors import GanrecipeError, RecipeError
 from ganrecipe.hacks.filter import Filter
 from ganrecipe.hacks.move import Move
 from ganrecipe.hacks.registry import register
+from ganrecipe.models.registry import register_family
 from ganrecipe.specs.settings import Number
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "Number",
     "RecipeError",
     "register",
+    "register_family",
     "render",
     "save",
 ]

@@ -1,31 +1,33 @@
 """ganrecipe from Python."""
 
-from pathlib import Path
+import os
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from ganrecipe.engine.budget import parse_memory
-from ganrecipe.engine.drawing import Options
+from ganrecipe.engine.options import Options
 from ganrecipe.errors import UsageError
-from ganrecipe.output import still
-from ganrecipe.plan.load import PathLike
-from ganrecipe.progress import tell
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import PathLike
+from ganrecipe.memory import parse_memory
+from ganrecipe.progress import progress_bar, tell
 from ganrecipe.recipe.document import RecipeLike
 from ganrecipe.recipe.overrides import Changes
-from ganrecipe.workflows.batch import Batch
-from ganrecipe.workflows.cluster import painter_for
-from ganrecipe.workflows.extract import open_work
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.batch import render_work
+from ganrecipe.workflows.carried import open_work
+from ganrecipe.workflows.saving import Saving
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
 class Choices(TypedDict, total=False):
-    """As the options of `ganrecipe render`."""
+    """These are the options of `ganrecipe render`."""
 
     region: tuple[int, int, int, int] | None
     memory: str | int | None
     device: str | None
     draft: bool
+    cluster: str | None
 
 
 def render(
@@ -34,15 +36,20 @@ def render(
     *,
     set: Changes = (),
     frame: int = 0,
-    cluster: str | None = None,
     **choices: Unpack[Choices],
 ) -> "Image":
     """Draw a recipe, given as a path or a mapping, and return an 8-bit RGB Pillow image."""
-    plan = open_work(recipe, model, set).plan(frame)
+    from PIL import Image
+
+    options = _options(**choices)
+    plan = open_work(recipe, model, set, Inputs(memory=options.memory)).plan(frame)
     for notice in plan.notices:
         tell(notice)
-    with painter_for(_options(**choices), cluster) as painter:
-        return still.to_image(plan, painter)
+    with (
+        Renderer(options) as renderer,
+        progress_bar("Drawing", renderer.box(plan).area) as progress,
+    ):
+        return Image.fromarray(renderer.pixels(plan, progress=progress))
 
 
 def save(
@@ -52,15 +59,17 @@ def save(
     *,
     set: Changes = (),
     metadata: bool = True,
-    cluster: str | None = None,
+    with_source: bool = False,
+    force: bool = False,
     **choices: Unpack[Choices],
 ) -> None:
     """Draw a picture or an animation into a file, in memory that does not grow with it."""
-    if not Path(path).suffix or Path(path).is_dir():
+    options, saving = _options(**choices), Saving(os.fspath(path), metadata, with_source, force)
+    if saving.file is None:
         raise UsageError(f"Cannot write {path}. Name a file, such as picture.png.")
-    work = open_work(recipe, model, set)
-    with painter_for(_options(**choices), cluster) as painter:
-        Batch(painter, Path(path), metadata=metadata, force=True).render(work)
+    work = open_work(recipe, model, set, Inputs(memory=options.memory))
+    with Renderer(options) as renderer:
+        render_work(work, renderer, saving, skips=False)
 
 
 def _options(memory: str | int | None = None, **choices: Any) -> Options:

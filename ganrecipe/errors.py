@@ -1,6 +1,5 @@
 """The failures that users are told about. Anything else that is raised is a bug."""
 
-import difflib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -96,8 +95,19 @@ def quoted(value: object, width: int = 60) -> str:
     return text if len(text) <= width else text[:width] + "..."
 
 
+def spelt_like(word: object, choices: Iterable[str], most: int = 1) -> list[str]:
+    """The choices that `word` could be a slip of the fingers for, nearest first."""
+    from rapidfuzz import distance, process
+
+    alike = distance.OSA.normalized_similarity  # which counts swapped letters as one slip
+    found = process.extract(
+        str(word)[:80].lower(), list(choices), scorer=alike, limit=most, score_cutoff=0.7
+    )
+    return [choice for choice, _, _ in found]
+
+
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """The remedy for a word that is none of `choices`."""
     names = list(choices)
-    close = difflib.get_close_matches(str(word)[:80].lower(), names, n=1)
+    close = spelt_like(word, names)
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(names)}."

@@ -2,6 +2,8 @@
 
 FILE_BYTES = 1 << 20
 MASK_BYTES = 1 << 28
+MASK_PIXELS = 179_000_000
+RECORD_BYTES = 1 << 27  # in the recipe that a picture carries, once it is decompressed
 NESTING = 32
 VALUES = 100_000  # once aliases are expanded
 BASES = 8  # recipes that one extends, in a chain

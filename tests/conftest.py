@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from ganrecipe.cli import commands
 from ganrecipe.cli.shared import reporting
-from tests import standins
+from tests.helpers import standins
 
 
 @pytest.fixture(scope="session", autouse=True)

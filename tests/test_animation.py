@@ -5,8 +5,7 @@ from PIL import Image, ImageSequence
 
 import ganrecipe
 from ganrecipe.engine.drawing import Drawing
-from ganrecipe.models.biggan.latents import truncated_latent
-from ganrecipe.plan.load import Work
+from ganrecipe.loading.work import Work
 from ganrecipe.recipe.animation import Keyframes
 from tests.reference import difference
 
@@ -38,8 +37,8 @@ def test_a_travelling_cell_loops_smoothly_on_the_sphere():
     stops = [{"seed": 1}, {"seed": 2}, {"class": "alp", "seed": 3}]
     cell = {"class": "valley", "through": stops}
     work = Work.open({"grid": [[cell]], "animation": {"frames": 90, "loop": True}})
-    cells = [plan.cells[0] for _, plan in work.film(range(90))]
-    path = np.array([cell.latent or truncated_latent(cell, 128) for cell in cells])
+    cells = [plan.cells[0] for _, plan in work.plans(range(90))]
+    path = np.array([cell.z(128) for cell in cells])
     assert [(cell.seed, cell.latent) for cell in cells[::30]] == [(1, None), (2, None), (3, None)]
     assert dict(cells[45].classes) == pytest.approx({970: 0.5, 979: 0.5})
     lengths = np.linalg.norm(path, axis=1)
@@ -53,7 +52,7 @@ def test_a_travelling_cell_loops_smoothly_on_the_sphere():
 def test_noise_holds_still_unless_its_phase_moves():
     def keys(**noise):
         recipe = FILM | {"hacks": {4: [{"noise": {"amount": 1, **noise}}]}}
-        return {plan.key for _, plan in Work.open(recipe).film(range(4))}
+        return {plan.key for _, plan in Work.open(recipe).plans(range(4))}
 
     assert (len(keys()), len(keys(phase="${{ t }}"))) == (1, 4)
 
@@ -80,13 +79,15 @@ def test_videos(here, kind, size):
     ganrecipe.save(FILM, f"f.{kind}", set=changes)
     if kind == "mp4":
         with av.open("f.mp4") as file:
-            assert file.duration == 400_000
+            assert (file.duration, file.streams.video[0].pix_fmt) == (400_000, "yuv420p")
             frames = [f.to_ndarray(format="rgb24", src_colorspace="ITU709") for f in file.decode()]
     else:
         with Image.open(f"f.{kind}") as image:
             frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
             assert (image.info["loop"], image.info["duration"]) == (0, 100)
     stills = np.array([ganrecipe.render(FILM, set=changes, frame=n) for n in range(4)], float)
+    if kind == "mp4":  # phones need even sides, so the last row and column are repeated
+        stills = np.pad(stills, [(0, 0), *((0, n % 2) for n in stills.shape[1:3]), (0, 0)], "edge")
     assert np.shape(frames) == stills.shape
     assert np.abs(frames - stills).mean() < 3
     assert [path.name for path in here.iterdir()] == [f"f.{kind}"]

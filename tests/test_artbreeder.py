@@ -4,30 +4,18 @@ import json
 import ssl
 import time
 
-import numpy as np
 import pytest
 import torch
 import trustme
 
 import ganrecipe
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
 from ganrecipe.models.biggan import artbreeder
-from ganrecipe.plan.load import Work
-from tests.examples import load_plan
+from tests.helpers.examples import KEY, genome, load_plan
 from tests.reference import difference
 
-KEY = "0123456789abcdef0123"
 SECRET = "s%3Atop-secret"
-
-
-def genome(length=128, era="latest"):
-    rng = np.random.default_rng(length)
-    latent, classes = (rng.normal(size=length) * 0.8).tolist(), [[3, -0.7], [417, 2], [979, 1.25]]
-    label = [dict(classes).get(index, 0) for index in range(1000)]
-    return {
-        "latest": {"truncation": 0.8, "classes": classes, "latent": latent},
-        "2019": {"vector": latent, "label": label, "truncation": 0.8},
-        "2018": {"vector": latent, "label": label},
-    }[era]
 
 
 @pytest.mark.parametrize(
@@ -40,6 +28,10 @@ def genome(length=128, era="latest"):
         f"artbreeder.com/info?k={KEY}&x=1",
         f"https://ganbreeder.app/mix?parent1={KEY}",
         f"https://www.artbreeder.com/image/{KEY}",
+        f"https://www.artbreeder.com/imgs/{KEY}.jpeg",
+        f"https://s3.amazonaws.com/artbreederpublic-shortlived/1d/imgs/{KEY}.jpeg",
+        f"https://ganbreederpublic.s3.amazonaws.com/imgs/{KEY}.jpeg",
+        f"s3.amazonaws.com/ganbreederpublic/imgs/{KEY}.jpeg",
         f"https://s3.amazonaws.com/ganbreederpublic/imgs/{KEY}.jpeg",
         f"https://artbreeder.b-cdn.net/imgs/{KEY}_small.jpeg?height=100",
     ],
@@ -54,9 +46,10 @@ def test_every_way_to_name_an_image(write, cell):
 
 @pytest.mark.parametrize("key", ["12e45678901234567890", "0" * 19 + "7", "1" * 24, "00123456"])
 def test_a_key_that_looks_like_a_number_stays_as_typed(write, key):
-    work = Work.open(write("r.yaml", f"grid: [[{{artbreeder: {key}}}]]"))
-    assert "will fetch 1" in work.plan(fetch=False).notices[0]
-    assert work.assets.unfetched == {key}
+    inputs = Inputs(may_fetch=False)
+    work = Work.open(write("r.yaml", f"grid: [[{{artbreeder: {key}}}]]"), inputs=inputs)
+    assert "will fetch" in work.plan().notices[0]
+    assert f"{key}.json" in {path.name for path in inputs.paths}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

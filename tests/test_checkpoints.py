@@ -17,9 +17,9 @@ import torch
 from safetensors.torch import save_file
 
 from ganrecipe.models import store
+from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint
 from ganrecipe.models.checkpoints.reader import read_checkpoint
-from ganrecipe.models.family import BadCheckpoint
-from tests.standins_stylegan2 import WRITERS, random_weights
+from tests.helpers.standins_stylegan2 import WRITERS, random_weights
 
 
 def _npz(path, tensors, clamp=None):
@@ -86,7 +86,7 @@ def test_no_code_is_run_from_inside_a_storage_or_by_a_familiar_name(tmp_path):
     for trap in (tensor, Calls(torch.save, 1, sprung)):
         (tmp_path / "model").write_bytes(pickle.dumps({"weight": trap}))
         with pytest.raises(BadCheckpoint):
-            store.convert(store.Source(tmp_path / "model"))
+            store.convert(store.Source.of(tmp_path / "model"))
     assert not (tmp_path / "sprung").exists()
 
 
@@ -136,7 +136,7 @@ def test_a_bomb_costs_little(tmp_path, bomb):
     tracemalloc.start()
     try:
         with pytest.raises(BadCheckpoint):
-            store.convert(store.Source(tmp_path / "model"))
+            store.convert(store.Source.of(tmp_path / "model"))
         assert tracemalloc.get_traced_memory()[1] < 20e6
     finally:
         tracemalloc.stop()
@@ -158,8 +158,8 @@ def test_damage_gives_a_model_or_a_clear_error(tmp_path, layout, rounds=40):
             data[at : at + length] = rng.choice([rng.randbytes(length), b"\xff" * length, b""])
         path.write_bytes(data)
         with suppress(BadCheckpoint):
-            store.convert(store.Source(path))
+            store.convert(store.Source.of(path))
     for _ in range(rounds // 4):
         path.write_bytes(whole[: rng.randrange(len(whole) * 3 // 4)])
         with pytest.raises(BadCheckpoint):
-            store.convert(store.Source(path))
+            store.convert(store.Source.of(path))

@@ -6,9 +6,8 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
-from tests.examples import load_plan
+from tests.helpers.examples import ROOT, load_plan
 from tests.reference import difference
-from tests.test_recipes import ROOT
 
 
 @pytest.fixture

@@ -4,16 +4,18 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from distributed import Client, LocalCluster
 from PIL import Image
 
 import ganrecipe
-from ganrecipe.workflows import cluster as clusters
-from tests import standins
+from ganrecipe.render import cluster as clusters
+from ganrecipe.render import worker
+from tests.helpers import standins
+from tests.helpers.examples import genome
 from tests.reference import difference
-from tests.test_artbreeder import genome
 
 
 @pytest.fixture(scope="module")
@@ -31,9 +33,9 @@ def cluster(tmp_path_factory):
                 client.wait_for_workers(2, timeout=60)
             yield made.scheduler_address, workers, folder
         finally:
-            for worker in workers:
-                worker.kill()
-                worker.wait()
+            for process in workers:
+                process.kill()
+                process.wait()
 
 
 @pytest.fixture
@@ -65,10 +67,15 @@ def test_variants_and_frames(cli, cluster, recipe, arguments, files):
 def test_a_worker_with_other_weights_is_refused(cli, cluster, recipe, deep, here, monkeypatch):
     standins.make_deep(cluster[2] / "m", 128, 8, seed=1)
     shutil.copytree(deep()[0], here / "m")
-    real = clusters.Cluster._order
-    monkeypatch.setattr(clusters.Cluster, "_order", lambda *a: real(*a)._replace(model="/gone/m"))
+    real = worker.request
+
+    def elsewhere(plan, options):
+        loaded = replace(plan.loaded, model=plan.model._replace(location="/gone/m"))
+        return real(replace(plan, loaded=loaded), options)
+
+    monkeypatch.setattr(worker, "request", elsewhere)
     status, _, message = cli("render", recipe, "--model", "m", "--cluster", cluster[0])
-    assert (status, "has different weights" in message) == (1, True)
+    assert (status, "different version of the weights" in message) == (1, True)
 
 
 def test_a_mural_survives_a_killed_worker(cluster, recipe, monkeypatch):

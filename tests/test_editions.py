@@ -12,11 +12,11 @@ import pytest
 from PIL import Image
 
 import ganrecipe
-from ganrecipe.output.provenance import read_record
-from ganrecipe.workflows import verify
-from tests import standins
+from ganrecipe.output.record import read_record
+from ganrecipe.render.renderer import Renderer
+from tests.helpers import standins
+from tests.helpers.examples import KEY, genome
 from tests.reference import difference
-from tests.test_artbreeder import KEY, genome
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ hacks:
 @pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "tif"])
 def test_a_picture_carries_a_recipe_that_draws_it(cli, write, here, elaborate, suffix):
     picture, choices = f"sent/p.{suffix}", {"set": ["seed=3"], "region": (9, 8, 200, 100)}
-    ganrecipe.save(elaborate, picture, **choices)
+    ganrecipe.save(elaborate, picture, with_source=True, **choices)
     assert str(here.parent) not in read_record(here / picture).model_dump_json()
     assert "# Été 山" in cli("extract", picture, "--source")[1]
     status, text, missing = cli("extract", picture)
@@ -62,8 +62,8 @@ def test_differences_are_named(cli, here, elaborate):
     Image.linear_gradient("L").save("m.png")
     standins.make_deep(here / "m", 128, 8, seed=1)
     message = cli("render", "p.png")[2]
-    assert "mask m.png differs" in message
-    assert "weights differ" in message
+    assert "another version of the mask m.png" in message
+    assert "another version of the weights of m" in message
 
 
 @pytest.fixture
@@ -121,18 +121,21 @@ def test_verify_says_what_changed(cli, recipes, here, monkeypatch):
     assert verdict("--update") == (0, "unchanged")
     assert verdict("--set", "grid.0.0=970") == (0, "ok, though the recipe changed")
     assert verdict("--set", "hacks.4.noise=0.255") == (1, "the recipe changed")
-    with Image.open("out/verify/a.png") as three, Image.open("art/golden/a.png") as one:
+    with (
+        Image.open(next(here.glob("out/verify/a-*.png"))) as three,
+        Image.open("art/golden/a.png") as one,
+    ):
         assert three.width == 3 * one.width
         assert difference(three.crop((0, 0, *one.size)), one) == 0
     standins.make_deep(here / "m", 128, 8, seed=1)
-    assert verdict("--model", "m") == (1, "the weights changed")
+    assert verdict("--model", "m") == (1, "the weights of m changed")
     monkeypatch.setattr("ganrecipe.hacks.mixing.spread", lambda z: z.std(1, keepdim=True) * 1.05)
     assert verdict() == (1, "the renderer")
 
 
 def test_a_mural_is_verified_by_crops(cli, write, monkeypatch):
-    real, areas = verify.Edition._draw, []
-    monkeypatch.setattr(verify.Edition, "_draw", lambda *a: areas.append(a[2][2:]) or real(*a))
+    real, areas = Renderer.pixels, []
+    monkeypatch.setattr(Renderer, "pixels", lambda *a: areas.append(a[2][2:]) or real(*a))
     write("r.yaml", "model: pocket\ngrid: [[alp]]\noutput: {size: 20000}")
     assert cli("verify", "r.yaml", "--update")[0] == cli("verify", "r.yaml")[0] == 0
     assert areas == [(128, 128)] * 6

@@ -10,10 +10,8 @@ from collections import Counter
 import pytest
 
 from ganrecipe import RecipeError
-from ganrecipe.plan.load import Work
 from ganrecipe.plan.plan import Plan
-from tests.examples import load_plan
-from tests.test_recipes import SHIPPED
+from tests.helpers.examples import SHIPPED, load_plan
 
 FUZZ_ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1500))
 GRID = "grid: [[valley, alp]]\n"
@@ -165,7 +163,7 @@ BAD = [
 def problems(folder, text):
     (folder / "r.yaml").write_text(text, encoding="utf-8")
     with pytest.raises(RecipeError) as error:
-        Work.open(folder / "r.yaml").plan(fetch=False)
+        load_plan(folder / "r.yaml")
     return error.value.problems
 
 
@@ -242,7 +240,7 @@ def test_any_text_gives_a_plan_or_a_clear_error(tmp_path):
             parts[at : at + rng.randint(0, 1)] = [rng.choice(words)]
         (tmp_path / "r.yaml").write_text("".join(parts), encoding="utf-8")
         try:
-            outcomes[type(Work.open(tmp_path / "r.yaml").plan(fetch=False))] += 1
+            outcomes[type(load_plan(tmp_path / "r.yaml"))] += 1
         except RecipeError as error:
             assert error.problems
             assert all(problem.place.line and problem.remedy for problem in error.problems)

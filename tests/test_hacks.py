@@ -1,6 +1,5 @@
 """Masks, channels, wrap-around and users' own hacks. test_parity.py has each hack's own maths."""
 
-import io
 import random
 import subprocess
 import sys
@@ -8,21 +7,16 @@ import sys
 import numpy as np
 import pytest
 import torch.nn.functional as F
-from PIL import Image
 
 import ganrecipe
-from ganrecipe.errors import Invalid
-from ganrecipe.geometry import Axis, Frame, Shape
 from ganrecipe.hacks import registry
 from ganrecipe.hacks.describe import parameters
-from ganrecipe.maps.masks import painting
-from ganrecipe.maps.regions import Points
 from tests import reference
-from tests.examples import CONFINEMENTS, FOUR, PAIR, load_plan
+from tests.helpers.examples import CONFINEMENTS, FOUR, PAIR, load_plan
+from tests.helpers.families import agrees
+from tests.helpers.tiling import draw_in_pieces
 from tests.reference import difference
 from tests.reference.deep import Deep
-from tests.test_parity import agrees
-from tests.test_tiling import draw_in_pieces
 
 
 @pytest.mark.parametrize("layer", [0, 3], ids=["separate", "packed"])
@@ -62,68 +56,6 @@ def test_the_output_size_leaves_distances_alone():
     assert np.abs(small - large).mean() < 4
 
 
-def saved(how):
-    """A mask whose top left quarter is painted."""
-    on = np.zeros((60, 80), bool)
-    on[:30, :40] = True
-    grey, options = Image.fromarray(on * np.uint8(255)), {"format": "PNG"}
-    if how in ("1", "L", "RGB", "P", "RGBA"):
-        image = grey.convert(how)
-    elif how == "16-bit":
-        image = Image.fromarray(on * np.uint16(65535))
-    elif how == "16-bit, from white":
-        image = Image.fromarray(~on * np.uint16(65535))
-        options = {"format": "TIFF", "tiffinfo": {262: 0}}
-    elif how.endswith("on clear"):
-        image = Image.new("RGBA", grey.size, how.split()[0])
-        image.putalpha(grey)
-    elif how == "clear palette":
-        image, options["transparency"] = grey.convert("P"), 0
-    elif how == "EXIF":
-        exif = Image.Exif()
-        exif[0x0112] = 6
-        image, options = (
-            grey.rotate(90, expand=True),
-            {"format": "JPEG", "exif": exif, "quality": 99},
-        )
-    elif how == "CMYK":
-        image, options = grey.convert("CMYK"), {"format": "TIFF"}
-    else:
-        image = grey.resize((9000, 300), Image.NEAREST)
-    image.save(file := io.BytesIO(), **options)
-    return file.getvalue()
-
-
-@pytest.mark.parametrize(
-    "how",
-    ["1", "L", "RGB", "P", "RGBA", "16-bit", "EXIF", "CMYK", "huge", "clear palette"]
-    + ["16-bit, from white"]
-    + [f"{colour} on clear" for colour in ("black", "white", "red")],
-)
-def test_masks_as_people_save_them(how):
-    shape = Shape(1, Axis(4), Axis(4), 1)
-    mask = painting(Frame(1, 1, (False, False)), 0, False, saved(how))
-    expected = np.kron([[1, 0], [0, 0]], np.ones((2, 2)))
-    np.testing.assert_allclose(mask.shares(Points.of(shape.box, shape))[0][0], expected, atol=0.01)
-
-
-def test_a_mask_with_no_known_white_is_refused():
-    Image.new("I", (4, 4), 255).save(file := io.BytesIO(), "TIFF")
-    with pytest.raises(Invalid, match="which value is white"):
-        painting(Frame(1, 1, (False, False)), 0, False, file.getvalue())
-
-
-def test_a_painted_mask_decides_the_class(here, deep):
-    (here / "m.png").write_bytes(saved("RGB"))
-
-    def draw(mask):
-        hacks = {0: [{"condition": {"class": "volcano", "mask": mask}}]}
-        return ganrecipe.render({"grid": [["lakeside"]], "hacks": hacks}, deep()[0])
-
-    assert difference(draw("m.png"), draw({"rectangle": [0, 0, 0.5, 0.5], "feather": 0})) < 60
-    assert difference(draw("m.png"), draw({"image": "m.png", "invert": True})) > 100
-
-
 @pytest.mark.parametrize(
     ("wrap", "by"), [("x", [0.25, 0]), ("y", [0, 0.5]), ("both", [0.75, 0.25])]
 )
@@ -146,7 +78,7 @@ def test_a_wrapped_picture_has_no_seam_at_any_size():
 
 @pytest.fixture
 def own_hacks(monkeypatch):
-    monkeypatch.setattr(registry, "_HACKS", dict(registry._HACKS))
+    monkeypatch.setattr(registry.HACKS, "loaded", dict(registry.HACKS.loaded))
 
 
 def test_a_hack_of_ones_own_has_validation_help_and_tiling(own_hacks, deep, monkeypatch):
@@ -190,12 +122,3 @@ def test_an_entry_point_adds_a_hack_and_a_broken_one_is_named(write):
     message = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     assert message.count("There is no hack") == 1
     assert "The plug-in 'bad' did not load" in message
-
-
-def test_one_clear_pixel_does_not_change_how_a_mask_is_read():
-    image, file = Image.new("RGBA", (64, 64), "black"), io.BytesIO()
-    image.paste((102, 102, 102, 255), (0, 0, 32, 64))
-    image.putpixel((63, 63), (0, 0, 0, 0))
-    image.save(file, "PNG")
-    mask = painting(Frame(1, 1, (False, False)), 0, False, file.getvalue())
-    np.testing.assert_allclose(np.asarray(mask.image)[0, [0, 63]], [0.4, 0])

@@ -10,9 +10,11 @@ from pytorch_pretrained_biggan.file_utils import url_to_filename
 
 import ganrecipe
 from ganrecipe import GanrecipeError, files
-from ganrecipe.models import catalog, download, model
+from ganrecipe.identity import hash_file
+from ganrecipe.inputs import Inputs
+from ganrecipe.models import download, model, registry
 from ganrecipe.models.biggan.deep.architecture import BigGANDeep
-from tests import standins
+from tests.helpers import standins
 from tests.reference import difference
 
 RECIPE = {"grid": [["valley"]]}
@@ -22,7 +24,7 @@ NAME = "biggan-deep-128"
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("GANRECIPE_CACHE", str(tmp_path / "cache"))
-    model._open.cache_clear()
+    model._recent.clear()
 
 
 @pytest.fixture
@@ -36,10 +38,12 @@ def publish(monkeypatch):
 
     def at(address, **more):
         narrow = BigGANDeep(layers=standins.LAYERS[128], channel_width=8)
-        entry = catalog.PUBLISHED[NAME]._replace(
+        entry = registry.named_model(NAME)._replace(
             architecture=narrow, address=lambda: address, **more
         )
-        monkeypatch.setitem(catalog.PUBLISHED, NAME, entry)
+        models = [entry if each.name == NAME else each for each in BigGANDeep.named_models()]
+        monkeypatch.setattr(BigGANDeep, "named_models", lambda: models)
+        monkeypatch.setattr(download, "PAUSES", (0, 0))
         return entry
 
     return at
@@ -51,7 +55,7 @@ def cached_files():
 
 @pytest.mark.parametrize("size", standins.LAYERS)
 def test_the_catalog_has_the_official_layouts_and_addresses(size):
-    entry = catalog.PUBLISHED[f"biggan-deep-{size}"]
+    entry = registry.named_model(f"biggan-deep-{size}")
     assert entry.architecture == BigGANDeep(layers=standins.LAYERS[size])
     assert entry.address() == f"https://s3.amazonaws.com/models.huggingface.co/biggan/{entry.file}"
 
@@ -59,9 +63,9 @@ def test_the_catalog_has_the_official_layouts_and_addresses(size):
 def test_a_download_happens_once(serve, publish, weights, capsys):
     requests = []
     address = serve(lambda request: (requests.append(1), request.reply(weights.read_bytes())))
-    publish(address, sha256=files.sha256(weights))
+    publish(address, sha256=hash_file(weights))
     first = ganrecipe.render(RECIPE, NAME)
-    model._open.cache_clear()
+    model._recent.clear()
     assert ganrecipe.render(RECIPE, NAME) == first == ganrecipe.render(RECIPE, weights)
     assert len(requests) == 1
     assert "100%" in capsys.readouterr().err
@@ -78,12 +82,10 @@ def test_a_download_happens_once(serve, publish, weights, capsys):
     ],
 )
 def test_a_bad_download_stays_out_of_the_cache(serve, publish, weights, reply, words):
-    publish(
-        serve(lambda request: reply(request, weights.read_bytes())), sha256=files.sha256(weights)
-    )
+    publish(serve(lambda request: reply(request, weights.read_bytes())), sha256=hash_file(weights))
     with pytest.raises(GanrecipeError, match=words):
         ganrecipe.render(RECIPE, NAME)
-    assert cached_files() == []
+    assert [path for path in cached_files() if not path.name.startswith(".")] == []
 
 
 def test_offline_the_error_says_where_to_put_the_file(publish, weights):
@@ -108,11 +110,10 @@ def test_the_packages_cache_is_reused(serve, publish, weights, tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("size", standins.LAYERS)
-def test_a_lone_file_is_read_like_its_folder(deep, size):
+def test_a_lone_file_is_read_like_its_folder(deep, size, tmp_path):
     folder, _ = deep(size)
-    assert ganrecipe.render(RECIPE, folder) == ganrecipe.render(
-        RECIPE, folder / "pytorch_model.bin"
-    )
+    shutil.copy(folder / "pytorch_model.bin", tmp_path)
+    assert ganrecipe.render(RECIPE, folder) == ganrecipe.render(RECIPE, tmp_path)
 
 
 def test_a_path_starts_from_the_recipe(here, weights):
@@ -148,7 +149,7 @@ def test_a_damaged_cache_is_rebuilt(weights, damage, name):
     expected = ganrecipe.render(RECIPE, weights)
     [cached] = [path for path in cached_files() if path.name == name]
     cached.write_bytes(damage(cached.read_bytes()))
-    model._open.cache_clear()
+    model._recent.clear()
     assert ganrecipe.render(RECIPE, weights) == expected
 
 
@@ -161,5 +162,5 @@ def test_a_replaced_checkpoint_is_noticed(tmp_path):
 
 
 def test_only_pocket_keeps_float32(deep):
-    assert model.find_model("pocket", deep()[0]).architecture.keeps_float32
-    assert not model.find_model(".", deep()[0]).architecture.keeps_float32
+    assert model.find_model("pocket", Inputs()).architecture.keeps_float32
+    assert not model.find_model(".", Inputs(deep()[0])).architecture.keeps_float32

@@ -9,13 +9,14 @@ import torch
 
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
+from ganrecipe.inputs import Inputs
 from ganrecipe.kernels import convolution
-from ganrecipe.maps.conditions import Cell
-from ganrecipe.models import catalog, model
-from tests.examples import EXAMPLES, PAIR
-from tests.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from ganrecipe.models import model, registry
+from ganrecipe.models.biggan.cells import ClassCell
+from tests.helpers.examples import EXAMPLES, PAIR
+from tests.helpers.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from tests.helpers.standins_original import SHAPES, make_original
 from tests.reference.deep import latent
-from tests.standins_original import SHAPES, make_original
 
 
 @pytest.fixture(scope="module")
@@ -91,18 +92,20 @@ def test_a_truncation_without_statistics_is_refused(original, layout):
 
 @pytest.mark.parametrize("size", SHAPES)
 def test_the_catalog_has_the_published_layouts(original, size):
-    published = catalog.PUBLISHED[f"biggan-{size}"]
-    narrow = model.find_model("model", original(size).path.parent).architecture
+    published = registry.named_model(f"biggan-{size}")
+    narrow = model.find_model("model", Inputs(original(size).path.parent)).architecture
     widened = tuple(12 * channels for channels in narrow.channels)
     assert published.architecture == narrow.model_copy(update={"channels": widened})
     assert published.address().endswith(f"/releases/download/v0.0.0/biggan{size}-release.pt")
     expected = latent({"seed": 4, "truncation": 0.3}, {128: 120, 256: 140, 512: 128}[size])
-    assert narrow.latent(Cell((), 4, 0.3)) == pytest.approx(expected[0].numpy(), abs=1e-6)
+    assert ClassCell((), 4, 0.3).z(narrow.latent_length) == pytest.approx(
+        expected[0].numpy(), abs=1e-6
+    )
 
 
 def test_a_named_model_is_planned_without_torch():
     code = (
-        "import sys; from ganrecipe.plan.load import Work\n"
+        "import sys; from ganrecipe.loading.work import Work\n"
         "Work.open({'model': 'biggan-256', 'grid': [[1, 2]], 'hacks': {4: ['pack']}}).plan()\n"
         "sys.exit('torch' in sys.modules)"
     )

@@ -13,8 +13,8 @@ from PIL import Image, ImageCms
 import ganrecipe
 from ganrecipe import GanrecipeError
 from ganrecipe.engine.drawing import Drawing
-from ganrecipe.output import encode, spool
-from tests import standins
+from ganrecipe.output import encode, partial
+from tests.helpers import standins
 from tests.reference import difference
 
 SMALL = {"model": "pocket", "grid": [["valley"]], "output": {"size": "50x30mm"}}
@@ -67,6 +67,7 @@ def interrupt(monkeypatch):
             yield block, pixels
 
     def run(*arguments):
+        drawn.clear()
         draw.stops = True
         with pytest.raises(KeyboardInterrupt):
             ganrecipe.save(*arguments)
@@ -74,14 +75,16 @@ def interrupt(monkeypatch):
         drawn.clear()
         return drawn
 
+    draw.stops = False
     monkeypatch.setattr(Drawing, "draw", draw)
     return run
 
 
 def test_an_interrupted_render_keeps_the_old_picture_and_resumes(here, deep, interrupt):
-    (here / "p.png").write_bytes(b"the old picture")
+    ganrecipe.save(SMALL, "p.png")
+    old = (here / "p.png").read_bytes()
     drawn = interrupt(WIDE, "p.png", deep()[0])
-    assert (here / "p.png").read_bytes() == b"the old picture"
+    assert (here / "p.png").read_bytes() == old
     ganrecipe.save(WIDE, "p.png", deep()[0])
     assert len(drawn) == 1
     assert difference(Image.open("p.png"), ganrecipe.render(WIDE, deep()[0])) <= 1
@@ -129,7 +132,7 @@ def test_a_lack_of_space_is_reported_first(here, monkeypatch):
 
 def test_two_renders_cannot_share_an_output(here, spawn):
     (here / "r.yaml").write_text("model: pocket\ngrid: [[alp]]")
-    with spool.workspace(here / "p.png"):
+    with partial.workspace(here / "p.png"):
         process = spawn("render", "r.yaml", "-o", "p.png")
         assert "Another render is writing" in process.communicate()[1]
     assert process.returncode == 1

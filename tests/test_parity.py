@@ -10,14 +10,10 @@ from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.kernels import convolution
 from ganrecipe.kernels.winograd import Winograd
 from tests import reference
-from tests.examples import EXAMPLES, FOUR, PAIR, load_plan
+from tests.helpers.examples import EXAMPLES, FOUR, PAIR, load_plan
+from tests.helpers.families import agrees
 from tests.reference import difference
 from tests.reference.deep import Deep, class_vector, latent
-
-
-def agrees(standin, recipe):
-    folder, model = standin
-    return difference(ganrecipe.render(recipe, folder), reference.draw(Deep(model), recipe)) <= 1
 
 
 @pytest.mark.parametrize(("size", "width"), [(128, 8), (256, 8), (512, 8), (512, 128)])

@@ -16,13 +16,13 @@ import ganrecipe
 from docs.generate import gallery, hacks
 from ganrecipe.cli import commands
 from ganrecipe.hacks import registry
-from ganrecipe.plan.load import Work
-from tests.standins_stylegan2 import make_stylegan2
-from tests.test_recipes import ROOT
+from tests.helpers.examples import ROOT, load_plan
+from tests.helpers.standins_stylegan2 import make_stylegan2
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-LAYERS = """limits errors deferred extras files progress geometry kernels maps specs models hacks recipe plan
-    engine output workflows watch api cli __init__ __main__"""
+LAYERS = """limits errors deferred extras files progress memory sources identity plugins inputs
+    geometry kernels maps specs models hacks recipe plan loading engine render output workflows
+    watch api cli __init__ __main__"""
 
 
 def blocks(page, language):
@@ -57,7 +57,7 @@ def test_the_docs_recipes_commands_and_links(page, here, write):
     for text in blocks(page, "yaml"):
         if re.search("^(grid|extends):", text, re.MULTILINE):
             model = "pocket" if ".pkl" in text else None
-            assert Work.open(write("hills.yaml", text), model).plan(fetch=False).cells
+            assert load_plan(write("hills.yaml", text), model).cells
     for line in "".join(blocks(page, "sh")).splitlines():
         program, name, *arguments = shlex.split(line.split(" > ")[0], comments=True)
         if program == "ganrecipe":
@@ -77,7 +77,7 @@ def test_generated_pages_are_current(module):
 
 
 def test_the_python_in_the_docs_runs(here, monkeypatch):
-    monkeypatch.setattr(registry, "_HACKS", dict(registry._HACKS))
+    monkeypatch.setattr(registry.HACKS, "loaded", dict(registry.HACKS.loaded))
     exec("".join(blocks(ROOT / "docs" / "python.md", "python")), {"__name__": "notebook"})
     assert {"sharpen", "shear"} < set(registry.all_hacks())
     assert (here / "hills.tif").exists()

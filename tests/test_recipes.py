@@ -1,7 +1,6 @@
 """What good recipes mean, however they are written and saved."""
 
 import json
-from pathlib import Path
 
 import jsonschema
 import numpy as np
@@ -9,14 +8,10 @@ import pytest
 import yaml
 from pytorch_pretrained_biggan import truncated_noise_sample
 
-from ganrecipe.maps.conditions import Cell
-from ganrecipe.models.biggan.classes import all_classes, find_class
-from ganrecipe.models.biggan.latents import truncated_latent
+from ganrecipe.models.biggan.cells import truncated_latent
+from ganrecipe.models.biggan.classes import imagenet
 from ganrecipe.recipe.schema import schema_text
-from tests.examples import EXAMPLES, PAIR, load_plan
-
-ROOT = Path(__file__).parent.parent
-SHIPPED = sorted((ROOT / "recipes").glob("*.yaml"))
+from tests.helpers.examples import EXAMPLES, PAIR, ROOT, SHIPPED, load_plan
 
 CLEAN = """\
 grid:
@@ -74,19 +69,21 @@ def test_an_ordinary_file_means_what_a_clean_one_does(tmp_path, saved):
     ],
 )
 def test_class_names(name, index):
-    assert find_class(name) == index
+    assert imagenet().find(str(name)) == index
 
 
 def test_class_indices_are_the_packages():
     from pytorch_pretrained_biggan.utils import IMAGENET
 
-    assert {int(entry.wordnet_id[1:]): entry.number for entry in all_classes()} == IMAGENET
+    assert {
+        int(entry.wordnet_id[1:]): entry.number for entry in imagenet().entries.values()
+    } == IMAGENET
 
 
 @pytest.mark.parametrize("seed", [0, 4, 2**32 - 1])
 def test_latents_are_the_packages(seed):
     expected = truncated_noise_sample(1, truncation=0.7, seed=seed)[0]
-    np.testing.assert_allclose(truncated_latent(Cell((), seed, 0.7), 128), expected, atol=1e-6)
+    np.testing.assert_allclose(truncated_latent(seed, 0.7, 128), expected, atol=1e-6)
 
 
 def test_a_new_row_or_column_rerolls_nothing():

@@ -9,10 +9,10 @@ import torch
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
 from ganrecipe.kernels import convolution
-from tests.examples import EXAMPLES, PAIR
-from tests.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from tests.helpers.examples import EXAMPLES, PAIR
+from tests.helpers.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from tests.helpers.standins_stylegan2 import WRITERS, make_stylegan2, rosinality_keys
 from tests.reference import difference
-from tests.standins_stylegan2 import WRITERS, make_stylegan2, rosinality_keys
 
 CELL = {"grid": [[85]], "truncation": 0.7}
 
@@ -118,7 +118,7 @@ def test_a_grey_model_draws_grey(stylegan2, draw_with):
         ({"mapping.embed.weight": torch.ones(32, 10)}, "class-conditional"),
         ({"synthesis.b8.skip.weight": torch.ones(32, 32, 1, 1)}, "resnet"),
         ({"synthesis.b8.resample_filter": torch.ones(4, 4)}, "resampling filter"),
-        ({"synthesis.b4.conv1.activation": "relu"}, "activation 'relu'"),
+        ({"synthesis.b4.conv1.activation": "relu"}, "activation = 'relu'"),
         ({"conv_clamp": -1}, "impossible layout: clamp"),
         ({"synthesis.b8.torgb.weight": None}, "lacks synthesis.b8.torgb.weight"),
         ({"synthesis.b8.conv0.noise_const": torch.ones(4, 16)}, r"not \[8, 8\]"),

@@ -6,6 +6,7 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.engine import execute
+from ganrecipe.output.contact_sheet import ContactSheet
 from ganrecipe.workflows import sweep
 from tests.reference import difference
 
@@ -19,9 +20,21 @@ def recipe(write, deep):
 
 @pytest.fixture
 def sheet(monkeypatch):
-    """The pictures and labels of the last contact sheet."""
-    real, seen = sweep.contact_sheet, []
-    monkeypatch.setattr(sweep, "contact_sheet", lambda *given: seen.extend(given) or real(*given))
+    """The labels and pictures of the last contact sheet."""
+    real, seen = ContactSheet.blank, []
+
+    def blank(self):
+        pixels = real(self)
+        boxes = enumerate(self.pictures)
+        seen.append([self.place(pixels, n)[: box.y.length, : box.x.length] for n, box in boxes])
+        return pixels
+
+    def lay_out(boxes, labels, columns):
+        seen.append(labels)
+        return ContactSheet(boxes, labels, columns)
+
+    monkeypatch.setattr(ContactSheet, "blank", blank)
+    monkeypatch.setattr(sweep, "ContactSheet", lay_out)
     return seen
 
 
@@ -31,7 +44,7 @@ def sheet(monkeypatch):
 )
 def test_each_label_renders_its_picture(cli, recipe, sheet, axes, count):
     assert cli("sweep", recipe, *axes)[0] == 0
-    pictures, labels, _ = sheet
+    labels, pictures = sheet
     assert len(pictures) == count
     for picture, label in zip(pictures, labels, strict=True):
         assert cli("render", recipe, *shlex.split(" ".join(label)))[0] == 0
@@ -52,7 +65,7 @@ def test_shared_work_is_done_once(cli, recipe, monkeypatch):
 def test_large_pictures_are_reduced(cli, recipe, sheet):
     assert cli("sweep", recipe, "seed=3", "--size", "50")[0] == 0
     expected = ganrecipe.render(recipe, set={"seed": 3, "output.size": 50})
-    assert difference(sheet[0][0], expected) <= 1
+    assert difference(sheet[1][0], expected) <= 1
 
 
 @pytest.mark.parametrize(

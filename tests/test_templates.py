@@ -5,8 +5,8 @@ import yaml
 from PIL import Image
 
 from ganrecipe import RecipeError
-from ganrecipe.plan.load import Work
-from tests.examples import load_plan
+from ganrecipe.loading.work import Work
+from tests.helpers.examples import load_plan
 
 BASE = """\
 vars: {amount: 0.25, twice: "${{ 2 * amount }}"}
@@ -95,7 +95,7 @@ def test_a_series_extends_a_base_whose_paths_stay_its_own(write, here):
     write("series/a.yaml", "extends: ../bases/_base.yaml\nvars: {amount: 1}\nhacks: {1: null}")
     chain = [{"noise": 2}, {"upscale": {"by": 2, "mode": "nearest"}}]
     hacks = {"1": None, "4": chain, "6": [{"invert": {"mask": "../bases/m.png"}}]}
-    assert load_plan("series/a.yaml").origin.values["hacks"] == hacks
+    assert load_plan("series/a.yaml").loaded.values["hacks"] == hacks
 
 
 def test_a_problem_in_a_base_is_shown_there(write):

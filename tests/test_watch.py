@@ -1,4 +1,4 @@
-"""The live preview without a browser: the renderer, step by step, and the server."""
+"""The live preview without a browser: the previewer, step by step, and the server."""
 
 import http.client
 import io
@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,45 +16,31 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.engine import execute
-from ganrecipe.engine.drawing import Options
-from ganrecipe.watch import renderer, stamps
-from ganrecipe.watch.renderer import Renderer
+from ganrecipe.engine.options import Options
+from ganrecipe.loading.work import Work
+from ganrecipe.watch import previewer, stamps
+from ganrecipe.watch.previewer import Previewer
 from ganrecipe.watch.server import serving
 from ganrecipe.watch.state import PageState
-from ganrecipe.watch.subject import Subject
-from tests.examples import load_plan
-
-RECIPE = "grid: [[alp, valley]]\nhacks:\n  1: [pack]\n  5:\n    - multiply: 1.5\n"
-FILM = "animation: {frames: 24, loop: true}\n" + RECIPE.replace("1.5", "${{ 1 + t }}")
-MURAL = RECIPE + "output: {size: 12000x6000, fit: resize}\n"
-
-
-def save(text, name="art.yaml"):
-    """By renaming, which shows even where the file system's clock is coarse."""
-    Path("draft").write_text(text)
-    Path("draft").replace(name)
-
-
-def pixels(picture):
-    whole = np.zeros((picture.height, picture.width, 3), int)
-    for left, top, tile in picture.tiles:
-        whole[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
-    return whole
+from tests.helpers.examples import load_plan
+from tests.helpers.watching import FILM, MURAL, RECIPE, pixels, save
 
 
 class Watch:
-    """A renderer that takes a turn only when the test says so."""
+    """A previewer that takes a turn only when the test says so."""
 
     def __init__(self, text, model, changes=()):
         save(text)
-        self.model, self.board = model, PageState("art.yaml")
-        self.renderer = Renderer(Subject(Path("art.yaml"), model, changes), Options(), self.board)
-        self.renderer.refresh()
+        self.model, self.state = model, PageState("art.yaml")
+        self.previewer = Previewer(
+            partial(Work.open, "art.yaml", model, changes), Options(), self.state
+        )
+        self.previewer.refresh()
 
     def catch_up(self):
-        assert self.renderer.is_outdated()
-        self.renderer.refresh()
-        assert not self.renderer.is_outdated()
+        assert self.previewer.is_outdated()
+        self.previewer.refresh()
+        assert not self.previewer.is_outdated()
 
     def save(self, text, name="art.yaml"):
         save(text, name)
@@ -61,15 +48,15 @@ class Watch:
 
     @property
     def latest(self):
-        return self.board.history.pictures[-1]
+        return self.state.history.pictures[-1]
 
     @property
     def versions(self):
-        return [picture["version"] for picture in self.board.state()["versions"]]
+        return [picture["version"] for picture in self.state.as_json()["versions"]]
 
     def is_faithful(self):
         expected = np.asarray(ganrecipe.render("art.yaml", self.model))
-        return not self.board.problems and abs(pixels(self.latest) - expected).max() <= 1
+        return not self.state.problems and abs(pixels(self.latest) - expected).max() <= 1
 
 
 @pytest.fixture
@@ -104,7 +91,7 @@ def test_a_save_computes_only_from_the_first_changed_step(watch, computed):
 
 
 def test_late_edits_do_not_push_early_steps_out_of_the_cache(watch, computed, monkeypatch):
-    monkeypatch.setattr(renderer, "_CACHE", 10**6)
+    monkeypatch.setattr(previewer, "_CACHE", 10**6)
     preview = watch()
     for by in range(2, 9):
         preview.save(RECIPE.replace("1.5", str(by)))
@@ -123,10 +110,10 @@ def test_a_newer_save_cancels_the_render_in_flight(watch, monkeypatch):
             save(RECIPE.replace("1.5", "3"))
         return compute(task, *rest)
 
-    monkeypatch.setattr(renderer, "POLL", 0)
+    monkeypatch.setattr(previewer, "POLL", 0)
     monkeypatch.setattr(execute, "_compute", interrupt)
     save(RECIPE.replace("1.5", "2"))
-    preview.renderer.refresh()
+    preview.previewer.refresh()
     assert len(tasks) == 3 and preview.versions == [1]
     preview.catch_up()
     assert preview.versions == [1, 2] and preview.is_faithful()
@@ -144,27 +131,27 @@ def test_a_save_that_leaves_the_picture_alone_computes_nothing(watch, computed):
 def test_an_error_has_its_line_and_leaves_the_last_picture(watch):
     preview = watch()
     preview.save(RECIPE.replace("multiply", "multipy"))
-    [problem] = preview.board.problems
+    [problem] = preview.state.problems
     assert problem["place"] == "art.yaml:5:7" and "multipy: 1.5" in problem["excerpt"]
     assert preview.versions == [1]
     preview.save(RECIPE)
-    assert preview.versions == [1] and not preview.board.problems
+    assert preview.versions == [1] and not preview.state.problems
 
 
 def test_a_failure_while_drawing_is_shown_and_survived(watch, monkeypatch, capsys):
     preview = watch()
     monkeypatch.setattr(execute, "_compute", lambda *_: 1 / 0)
     preview.save(RECIPE.replace("1.5", "2"))
-    assert "ZeroDivisionError" in preview.board.problems[0]["message"]
+    assert "ZeroDivisionError" in preview.state.problems[0]["message"]
     assert "Traceback" in capsys.readouterr().err
-    assert preview.versions == [1] and preview.board.drawing is None
+    assert preview.versions == [1] and preview.state.drawing is None
 
 
 def test_bases_are_watched_even_if_missing_or_broken(watch):
     preview = watch("extends: near.yaml\n")
     preview.save("extends: far.yaml\n", "near.yaml")
     preview.save("grid: [[", "far.yaml")
-    assert "far.yaml" in preview.board.problems[0]["place"]
+    assert "far.yaml" in preview.state.problems[0]["place"]
     preview.save(RECIPE, "far.yaml")
     names = [recipe["name"] for recipe in preview.latest.facts["recipes"]]
     assert names == ["art.yaml", "near.yaml", "far.yaml"]
@@ -179,7 +166,7 @@ def test_a_mask_is_watched_for_as_long_as_it_is_used(watch):
     assert preview.versions == [1, 2]
     preview.save(RECIPE)
     Path("mask.png").unlink()
-    assert not preview.renderer.is_outdated()
+    assert not preview.previewer.is_outdated()
 
 
 @pytest.mark.parametrize("line, model", [("model: own\n", None), ("", "own")])
@@ -188,7 +175,7 @@ def test_a_model_given_by_path_is_watched(watch, deep, line, model):
     Path("own").mkdir()
     preview.catch_up()
     for name in ("config.json", "pytorch_model.bin"):
-        assert preview.board.problems
+        assert preview.state.problems
         Path("own", name).write_bytes((deep()[0] / name).read_bytes())
         preview.catch_up()
     assert preview.is_faithful()
@@ -216,7 +203,7 @@ def test_a_deleted_recipe_is_reported_and_awaited(watch, monkeypatch):
     preview = watch()
     Path("art.yaml").unlink()
     preview.catch_up()
-    assert "Cannot read" in preview.board.problems[0]["message"]
+    assert "Cannot read" in preview.state.problems[0]["message"]
     preview.save(RECIPE)
     assert preview.is_faithful()
 
@@ -228,26 +215,26 @@ def test_changes_from_outside_apply(watch):
 def test_frames_belong_to_one_version_and_are_remembered(watch, computed):
     preview = watch(FILM)
     first = pixels(preview.latest)
-    preview.board.show_frame(12)
+    preview.state.show_frame(12)
     preview.catch_up()
     assert (pixels(preview.latest) != first).any()
     computed.clear()
-    preview.board.show_frame(0)
+    preview.state.show_frame(0)
     preview.catch_up()
     assert preview.versions == [1] and not computed and (pixels(preview.latest) == first).all()
 
 
 def test_a_shortened_film_shows_its_last_frame(watch):
     preview = watch(FILM)
-    preview.board.show_frame(20)
+    preview.state.show_frame(20)
     preview.save(FILM.replace("24", "5"))
-    assert preview.latest.frame == preview.board.state()["frame"] == 4
+    assert preview.latest.frame == preview.state.as_json()["frame"] == 4
 
 
 def test_a_mural_is_shown_by_true_crops(watch):
     preview = watch(MURAL)
     before = preview.latest
-    preview.board.move_proof(3, (1, 0))
+    preview.state.move_proof(3, (1, 0))
     preview.catch_up()
     *unmoved, moved = preview.latest.regions
     assert all(preview.latest.finished[area] is before.finished[area] for area in unmoved)
@@ -258,11 +245,11 @@ def test_a_mural_is_shown_by_true_crops(watch):
 
 def test_the_history_is_bounded_and_drops_other_frames_before_versions(watch):
     preview = watch(FILM)
-    history = preview.board.history
+    history = preview.state.history
     history.capacity = 3.5 * preview.latest.weight
     preview.save(FILM + "# 2")
     for frame in (1, 2, 3):
-        preview.board.show_frame(frame)
+        preview.state.show_frame(frame)
         preview.catch_up()
     assert [(p.version, p.frame) for p in history.pictures] == [(1, 0), (2, 2), (2, 3)]
     for version in (3, 4, 5):
@@ -284,7 +271,7 @@ def ask(address, path, body=None, **headers):
 @pytest.fixture
 def served(watch):
     preview = watch(FILM)
-    with serving(preview.board) as address:
+    with serving(preview.state) as address:
         yield preview, address
 
 
@@ -311,9 +298,9 @@ def test_the_server_answers_only_its_own_page(served):
         assert ask(address, "/frame", body, Origin=own)[0] == 400
     for body in ('{"index": 4, "x": 0, "y": 0}', '{"index": 0, "x": NaN, "y": 0}'):
         assert ask(address, "/proof", body, Origin=own)[0] == 400
-    assert not preview.renderer.is_outdated()
+    assert not preview.previewer.is_outdated()
     assert ask(address, "/frame", '{"frame": 3}', Origin=own)[0] == 200
-    assert preview.board.view.frame == 3
+    assert preview.state.view.frame == 3
 
 
 def test_mistakes_in_the_command_are_explained(cli, monkeypatch):

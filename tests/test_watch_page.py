@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import threading
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,12 +15,12 @@ from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
-from ganrecipe.engine.drawing import Options
-from ganrecipe.watch.renderer import Renderer
+from ganrecipe.engine.options import Options
+from ganrecipe.loading.work import Work
+from ganrecipe.watch.previewer import Previewer
 from ganrecipe.watch.server import serving
 from ganrecipe.watch.state import PageState
-from ganrecipe.watch.subject import Subject
-from tests.test_watch import FILM, MURAL, RECIPE, pixels, save
+from tests.helpers.watching import FILM, MURAL, RECIPE, pixels, save
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
@@ -48,8 +48,8 @@ def browser():
 
 
 class Page:
-    def __init__(self, browser, board):
-        self.browser, self.board = browser, board
+    def __init__(self, browser, state):
+        self.browser, self.state = browser, state
 
     def find(self, selector):
         return self.browser.find_element("css selector", selector)
@@ -72,7 +72,7 @@ class Page:
             shown = self.browser.execute_script("return {...arguments[0].dataset}", self.find(pane))
             return [
                 picture
-                for picture in self.board.history.versions()
+                for picture in self.state.history.versions()
                 if (picture.version, picture.frame) == (version, frame)
                 and shown == {"picture": picture.id, "painted": str(len(picture.tiles))}
             ]
@@ -87,15 +87,15 @@ class Page:
 @pytest.fixture
 def page(browser, here, deep):
     save(RECIPE)
-    board = PageState("art.yaml")
-    renderer = Renderer(Subject(Path("art.yaml"), str(deep()[0])), Options(), board)
-    thread = threading.Thread(target=renderer.run, daemon=True)
+    state = PageState("art.yaml")
+    previewer = Previewer(partial(Work.open, "art.yaml", str(deep()[0]), ()), Options(), state)
+    thread = threading.Thread(target=previewer.run, daemon=True)
     thread.start()
     try:
-        with serving(board) as address:
+        with serving(state) as address:
             browser.get_log("browser")
             browser.get(address)
-            page = Page(browser, board)
+            page = Page(browser, state)
             page.shows(version=1)
             yield page
             # Script errors and breaches of the page's policy. A replaced picture may be a 404.
@@ -104,7 +104,7 @@ def page(browser, here, deep):
             ] == []
             browser.get("about:blank")
     finally:
-        renderer.stopping.set()
+        previewer.stopping.set()
         thread.join()
 
 
@@ -169,4 +169,4 @@ def test_a_murals_proofs_can_be_moved(page):
     ActionChains(page.browser, 0).move_to_element_with_offset(
         page.find("#map"), 0, -60
     ).click().perform()
-    page.until(lambda: page.board.view.spots[1] == pytest.approx((0.5, 0.1), abs=0.02))
+    page.until(lambda: page.state.view.spots[1] == pytest.approx((0.5, 0.1), abs=0.02))

@@ -1,13 +1,16 @@
 """Each shipped recipe beside its picture."""
 
+import tempfile
+
+from PIL import Image
+
 import ganrecipe
 from docs.generate import DOCS, NOTICE, RECIPES, save
-from ganrecipe.engine.drawing import Options
-from ganrecipe.models.biggan.classes import class_name
-from ganrecipe.models.model import pocket_scenes
-from ganrecipe.output.painter import Painter
-from ganrecipe.plan.load import Work
+from ganrecipe.engine.options import Options
+from ganrecipe.loading.work import Work
+from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.batch import find_recipes
+from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sweep import read_axis, sweep
 
 FIRST = ["hello", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
@@ -45,17 +48,24 @@ def draw():
     for path in shipped():
         if Work.open(path).document.animation:
             small = ["output.size=384", "output.quality=75"]
-            ganrecipe.save(path, DOCS / f"images/gallery/{path.stem}.webp", set=small)
+            ganrecipe.save(path, DOCS / f"images/gallery/{path.stem}.webp", set=small, force=True)
             continue
         picture = ganrecipe.render(path, "pocket")
         save(picture, f"gallery/{path.stem}", 1600 if picture.width > 1.9 * picture.height else 800)
         if path.stem == "poster":
             save(picture.crop((1400, 2500, 2200, 3300)), "gallery/poster-detail", 800)
     hello = Work.open(RECIPES / "hello.yaml")
-    save(sweep(hello, [read_axis("layer", hello)], Painter(Options()), 384), "gallery/layers", 1800)
+    save(contact_sheet(hello, read_axis("layer", hello), 384), "gallery/layers", 1800)
     scene = Work.open({"model": "pocket", "seed": 7, "vars": {"of": 0}, "grid": [["${{ of }}"]]})
-    names = [f"of={class_name(number)}" for number in pocket_scenes()]
-    save(sweep(scene, [names], Painter(Options()), 300), "gallery/scenes", 1800)
+    pocket = hello.plan().model.architecture
+    names = [f"of={pocket.known_classes.name(number)}" for number in pocket.subjects]
+    save(contact_sheet(scene, names, 300), "gallery/scenes", 1800)
+
+
+def contact_sheet(work, axis, size):
+    with tempfile.TemporaryDirectory() as folder:
+        sweep(work, [axis], size, Renderer(Options()), Saving(f"{folder}/sheet.png"), "")
+        return Image.open(f"{folder}/sheet.png").copy()
 
 
 def page():

@@ -5,8 +5,9 @@ import yaml
 import ganrecipe
 from docs.generate import NOTICE, save
 from ganrecipe.hacks.describe import parameters, summary
-from ganrecipe.hacks.registry import all_hacks, is_built_in
+from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.hacks.selective import Local, Selective
+from ganrecipe.plugins import is_built_in
 from ganrecipe.specs.masks import MaskSpec
 
 ONE, TWO = "[[lakeside]]", "[[lakeside, volcano]]"
@@ -25,6 +26,7 @@ EXAMPLES = {
     "edges": (ONE, 13, "0.005"),
     "erode": (ONE, 10, "0.02"),
     "flip": (ONE, 4, "y"),
+    "fuse": (TWO, 2, "1"),
     "invert": (ONE, 14, "{mask: {ellipse: [0.2, 0.2, 0.6, 0.6], feather: 0}}"),
     "mirror": (ONE, 2, "[2, 1]"),
     "multiply": (ONE, 2, "1.6"),

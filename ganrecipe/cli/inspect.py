@@ -6,15 +6,17 @@ from typing import Any
 import click
 
 from ganrecipe.cli.shared import drawing_options, for_each, recipe_options, recipes_argument, table
-from ganrecipe.engine.budget import show_bytes
-from ganrecipe.engine.drawing import Drawing, Options
+from ganrecipe.engine.drawing import Drawing
 from ganrecipe.engine.estimate import estimate
+from ganrecipe.engine.options import Options
+from ganrecipe.inputs import Inputs
+from ganrecipe.memory import show_bytes
 from ganrecipe.output.encode import encoder_memory
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import show_seconds, tell
 from ganrecipe.recipe.animation import Animation
-from ganrecipe.specs.cells import describe
-from ganrecipe.workflows.extract import open_work
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.carried import open_work
 
 _FRAMES = 24  # of an animation that `check` looks at; a render looks at them all before it starts
 
@@ -31,11 +33,11 @@ def check(recipes: list[Path], model: str | None, changes: list[str]) -> None:
     """
 
     def look_at(recipe: Path) -> None:
-        work = open_work(recipe, model, changes)
+        work = open_work(recipe, model, changes, Inputs(may_fetch=False))
         if animation := work.document.animation:
-            work.check_video(work.plan(fetch=False).box, animation.format)
+            work.check_video(work.plan().box, animation.format)
         frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
-        notices = {n: None for _, plan in work.film(frames, fetch=False) for n in plan.notices}
+        notices = {n: None for _, plan in work.plans(frames) for n in plan.notices}
         tell("\n  ".join([f"{recipe}: ok", *notices]))
 
     for_each(recipes, look_at)
@@ -52,15 +54,15 @@ def plan(recipe: Path, model: str | None, changes: list[str], **options: Any) ->
     Example:
       ganrecipe plan mural.yaml --memory 1GB
     """
-    work = open_work(recipe, model, changes)
-    first = work.plan(fetch=False)
+    work = open_work(recipe, model, changes, Inputs(may_fetch=False))
+    first = work.plan()
     for notice in first.notices:
         tell(notice)
     click.echo(f"Model: {first.model.name}\n\n{_cells(first)}\n\n{_steps(first)}\n")
-    drawing = Drawing(first, Options(**options))
+    renderer = Renderer(Options(**options))
+    saving = encoder_memory(first.output, renderer.box(first))
+    drawing = renderer.prepare(first, afterwards=saving)
     click.echo(f"Output: {_output(drawing, work.document.animation)}")
-    saving = encoder_memory(first.output, drawing.box)
-    drawing.check_memory(saving)
     seconds, memory = estimate(drawing, work.frames)
     memory = max(memory, drawing.budget.fixed + saving)
     click.echo(
@@ -71,9 +73,9 @@ def plan(recipe: Path, model: str | None, changes: list[str], **options: Any) ->
 def _cells(plan: Plan) -> str:
     rows: list[list[object]] = [["Cell", "Row", "Column", "Seed", "Truncation", "Class"]]
     for index, cell in enumerate(plan.cells):
-        row, column = divmod(index, plan.grid.columns)
-        seed = "" if cell.latent else cell.seed
-        rows.append([index, row, column, seed, f"{cell.truncation:g}", describe(cell)])
+        row, column = divmod(index, plan.loaded.grid.columns)
+        seed, truncation, content = plan.model.architecture.describe(cell)
+        rows.append([index, row, column, "" if seed is None else seed, f"{truncation:g}", content])
     return table(rows)
 
 

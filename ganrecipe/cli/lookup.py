@@ -1,36 +1,37 @@
 """`ganrecipe classes`, `hacks` and `models`: what a recipe can name."""
 
-from pathlib import Path
-
 import click
 
 from ganrecipe.cli.shared import table
 from ganrecipe.errors import GanrecipeError, Invalid, UsageError, quoted
 from ganrecipe.hacks.describe import parameters, summary, usage
 from ganrecipe.hacks.registry import all_hacks, find_hack
-from ganrecipe.models import catalog, download
-from ganrecipe.models.biggan.classes import all_classes, search_classes
-from ganrecipe.models.model import NAMES, find_model, pocket_scenes
+from ganrecipe.inputs import Inputs
+from ganrecipe.models import download
+from ganrecipe.models.family import Architecture, BuiltIn, Published
+from ganrecipe.models.model import find_model
+from ganrecipe.models.registry import default_model, named_models
 
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option("--pocket", is_flag=True, help="Only those that pocket has a scene for.")
-def classes(words: list[str], pocket: bool) -> None:
-    """Search the ImageNet classes, or list them all.
+@click.option("--model", metavar="M", help="The model whose classes to search.")
+@click.option("--pocket", is_flag=True, help="Short for --model pocket.")
+def classes(words: list[str], model: str | None, pocket: bool) -> None:
+    """Search a model's classes, or list them all.
 
     \b
     Examples:
       ganrecipe classes frog
-      ganrecipe classes --pocket
+      ganrecipe classes --model vista-128
     """
-    numbers = search_classes(" ".join(words))
-    if pocket:
-        numbers = [number for number in numbers if number in pocket_scenes()]
-    if not numbers:
-        raise GanrecipeError(f"No class matches {quoted(' '.join(words))}. Omit it to see all.")
-    found = (all_classes()[number] for number in numbers)
-    click.echo(table([[c.number, c.wordnet_id, ", ".join(c.synonyms)] for c in found]))
+    model = "pocket" if pocket else model or default_model()
+    architecture, text = _architecture(model), " ".join(words)
+    if not architecture.search_classes(""):
+        raise GanrecipeError(f"{model} has no classes. Its cells are seeds.")
+    if not (rows := architecture.search_classes(text)):
+        raise GanrecipeError(f"No class matches {quoted(text)}. Leave that out to see them all.")
+    click.echo(table(rows))
 
 
 @click.command()
@@ -63,20 +64,24 @@ def models(model: str | None) -> None:
       ganrecipe models biggan-deep-512
     """
     if model is None:
-        click.echo(table([["Model", "Pixels", "Layers", "Weights"], *map(_model_row, NAMES)]))
+        heading = ["Model", "Pixels", "Layers", "Weights"]
+        click.echo(table([heading, *map(_model_row, named_models())]))
         return
-    try:
-        layers = find_model(model, Path()).architecture.layers()
-    except Invalid as fault:
-        raise UsageError(str(fault)) from None
+    layers = _architecture(model).layers()
     rows: list[list[object]] = [[n, channels, side] for n, (channels, side) in layers.items()]
     click.echo(table([["Layer", "Channels", "Side"], *rows]))
 
 
-def _model_row(name: str) -> list[object]:
-    layers = find_model(name, Path()).architecture.layers()
-    state = "built in"
-    if published := catalog.PUBLISHED.get(name):
-        here = download.local_copies(published)
-        state = str(here[0]) if here else f"{published.megabytes} MB, downloads on first use"
-    return [name, layers[max(layers)].side, f"-1 to {max(layers)}", state]
+def _architecture(model: str) -> Architecture:
+    try:
+        return find_model(model, Inputs()).architecture
+    except Invalid as fault:
+        raise UsageError(str(fault)) from None
+
+
+def _model_row(model: BuiltIn | Published) -> list[object]:
+    layers, state = _architecture(model.name).layers(), "built in"
+    if isinstance(model, Published):
+        here = download.local_copies(model)
+        state = str(here[0]) if here else f"{model.megabytes} MB, downloads on first use"
+    return [model.name, layers[max(layers)].side, f"-1 to {max(layers)}", state]

@@ -4,15 +4,20 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from ganrecipe.engine.budget import parse_memory
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
+from ganrecipe.memory import parse_memory
 from ganrecipe.progress import tell
-from ganrecipe.workflows.batch import find_recipes
+from ganrecipe.workflows.batch import find_recipes, inputs_of
+from ganrecipe.workflows.carried import open_work
+from ganrecipe.workflows.saving import Saving
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -96,6 +101,41 @@ def recipe_options(command: Command) -> Command:
             "--set", "changes", metavar="NAME=VALUE", multiple=True, help="A variable or a field."
         ),
     )(command)
+
+
+def force_option(command: Command) -> Command:
+    explanation = "Replace a file even if it is not as ganrecipe left it."
+    return click.option("--force", is_flag=True, help=explanation)(command)
+
+
+def saving_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Where the files go and what they carry. The command gets these as one `Saving`."""
+
+    @wraps(command)
+    def with_saving(
+        output: str | None, no_metadata: bool, with_source: bool, force: bool, **others: Any
+    ) -> None:
+        command(saving=Saving(output, not no_metadata, with_source, force), **others)
+
+    return _together(
+        click.option("-o", "--output", metavar="FILE", help="A file, or a folder instead of out/."),
+        click.option("--no-metadata", is_flag=True, help="Leave the recipe out of the file."),
+        click.option("--with-source", is_flag=True, help="Put its text in, with its comments."),
+        force_option,
+    )(with_saving)
+
+
+def other_inputs(
+    recipes: list[Path], model: str | None, changes: list[str], memory: int | None = None
+) -> Callable[[], set[Path]]:
+    """A function that finds the files which a command's recipes read, if there are several."""
+
+    def open_quietly(recipe: Path) -> Work:
+        return open_work(
+            recipe, model, changes, Inputs(may_fetch=False, memory=memory), is_quiet=True
+        )
+
+    return cache(lambda: inputs_of(recipes if len(recipes) > 1 else [], open_quietly))
 
 
 def drawing_options(command: Command) -> Command:

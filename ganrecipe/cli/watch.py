@@ -2,13 +2,15 @@
 
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
 from ganrecipe.cli.shared import device_option, draft_option, recipe_options
-from ganrecipe.engine.drawing import Options
+from ganrecipe.engine.options import Options
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.loading.work import Work
 from ganrecipe.progress import tell
 from ganrecipe.recipe.overrides import read_overrides
 
@@ -41,10 +43,9 @@ def watch(
     # Imported here, so that the other commands do not pay for a web server.
     import webbrowser
 
-    from ganrecipe.watch.renderer import Renderer
+    from ganrecipe.watch.previewer import Previewer
     from ganrecipe.watch.server import serving
     from ganrecipe.watch.state import PageState
-    from ganrecipe.watch.subject import Subject
 
     # No save could put these right, so they are refused here and not on the page.
     read_overrides(changes)
@@ -55,5 +56,6 @@ def watch(
         tell(f"Watching {recipe} at {address}\nPress Ctrl-C to stop.")
         if not no_open:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        subject = Subject(recipe, model, changes)
-        Renderer(subject, Options(device=device, draft=draft), page).run()
+        Previewer(
+            partial(Work.open, recipe, model, changes), Options(device=device, draft=draft), page
+        ).run()

@@ -1,7 +1,6 @@
 """Draws a plan's picture, block by block."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NoReturn
 
@@ -12,31 +11,28 @@ from ganrecipe.deferred import Tensor
 from ganrecipe.engine import budget
 from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.execute import execute
-from ganrecipe.engine.memory import Trimmer
+from ganrecipe.engine.options import Options, Region
 from ganrecipe.engine.schedule import Schedule, Task
 from ganrecipe.engine.scheduler import Scheduler
+from ganrecipe.engine.trimming import Trimmer
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
 from ganrecipe.geometry import Box, Span
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.memory import require_memory
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import Progress
 
 Pixels = NDArray[Any]  # [height, width, 3], of 8 or 16 bits
 
 
-@dataclass(frozen=True)
-class Options:
-    """How to draw, as opposed to what."""
-
-    region: tuple[int, int, int, int] | None = None  # x, y, width, height
-    memory: int | None = None  # bytes
-    device: str | None = None
-    draft: bool = False
-
-
 class Drawing:
-    def __init__(self, plan: Plan, options: Options, cache: FeatureCache | None = None) -> None:
-        """A cache is not used under an explicit budget, which it would eat into."""
+    def __init__(
+        self, plan: Plan, options: Options, cache: FeatureCache | None = None, held: int = 0
+    ) -> None:
+        """`held` is the bytes that the caller keeps meanwhile, such as the finished pixels.
+
+        A cache is not used under an explicit bound on memory, which it would eat into.
+        """
         self.plan, self.options = plan, options
         self.box = region_of(plan.box, options.region)
         is_draft = options.draft and not plan.model.architecture.keeps_float32
@@ -44,9 +40,11 @@ class Drawing:
         cache = None if options.memory else cache
         self.scheduler = Scheduler(plan.picture, plan.block, self.backend.elements, cache)
         self.blocks = self.scheduler.blocks(self.box)
-        self.budget = budget.Budget.of(plan.model.architecture.parameters(), self.backend)
+        held += plan.loaded.memory + 4 * plan.model.architecture.parameters()
+        self.budget = budget.Budget.of(held, self.backend)
         gpu = self.backend.memory
-        self.room = self.budget.room(options.memory or (gpu // 2 if gpu else budget.DEFAULT))
+        self.default = max(budget.DEFAULT, self.budget.fixed + budget.LEAST_DEFAULT_ROOM)
+        self.room = self.budget.room(options.memory or (gpu // 2 if gpu else self.default))
 
     def check_memory(self, afterwards: int = 0) -> None:
         """Refuse a budget too small to draw in, or to use `afterwards` bytes more in."""
@@ -54,16 +52,12 @@ class Drawing:
             return
         least = self.budget.memory(self.scheduler.least_room(self.blocks))
         least = max(least, self.budget.fixed + afterwards)
-        if self.options.memory < least:
-            raise UsageError(
-                "That is too little memory for this render."
-                f" The least that will do is --memory {budget.show_bytes(least)}."
-            )
+        require_memory(least, self.options.memory, "for this render")
 
     def draw(
         self, blocks: list[Box], bits: int = 8, progress: Progress = lambda pixels: None
     ) -> Iterator[tuple[Box, Pixels]]:
-        trimmer = Trimmer(self.options.memory or budget.DEFAULT, self.options.memory is not None)
+        trimmer = Trimmer(self.options.memory or self.default, self.options.memory is not None)
         for schedule in self.scheduler.schedules(blocks, self.room):
             pixels_per_work = sum(b.area for b in schedule.blocks) / sum(map(work, schedule.tasks))
             for task, tile in execute(schedule, self.backend):
@@ -95,7 +89,7 @@ def work(task: Task) -> float:
     return task.flops + 40 * task.elements
 
 
-def region_of(whole: Box, region: tuple[int, int, int, int] | None) -> Box:
+def region_of(whole: Box, region: Region | None) -> Box:
     if region is None:
         return whole
     if len(region) != 4 or not all(isinstance(number, Integral) for number in region):

@@ -8,11 +8,17 @@ from typing import NamedTuple
 from pydantic import Field
 
 from ganrecipe.errors import Invalid
+from ganrecipe.inputs import Inputs
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.specs.assets import Assets
-from ganrecipe.specs.cells import CellSpec
 from ganrecipe.specs.settings import Seed, Settings
+
+
+class Loader(NamedTuple):
+    """How a hack gets at the files and the cells that it names."""
+
+    inputs: Inputs
+    cell: Callable[[object], Cell]  # from a cell as it is written
 
 
 class Context(NamedTuple):
@@ -20,8 +26,6 @@ class Context(NamedTuple):
 
     seed: int  # for this hack's randomness
     recipe_seed: int
-    assets: Assets
-    resolve: Callable[[CellSpec], Cell]
 
 
 class Hack(Settings):
@@ -29,6 +33,12 @@ class Hack(Settings):
 
     @classmethod
     def name(cls) -> str:
+        """The class's name in snake case: RGBShift becomes rgb_shift."""
+        return re.sub(r"(?<=[^A-Z_])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def seed_name(cls) -> str:
+        """What its randomness is derived from. Pictures depend on this, so it cannot change."""
         return re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
@@ -38,6 +48,9 @@ class Hack(Settings):
     @classmethod
     def required(cls) -> list[str]:
         return [name for name, field in cls.model_fields.items() if field.is_required()]
+
+    def load(self, loader: Loader) -> None:
+        """Read what it names, before it is planned. It raises `Invalid` if it cannot."""
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         """The canvas with this hack's stages added. It raises `Invalid` if they cannot be."""

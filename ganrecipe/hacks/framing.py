@@ -5,37 +5,23 @@ from typing import Annotated
 from pydantic import Field
 
 from ganrecipe.errors import Invalid
-from ganrecipe.geometry import Floats
 from ganrecipe.hacks.base import Context, Hack
 from ganrecipe.hacks.move import EdgeChoice
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.scaling import Counts
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.regions import Points
-from ganrecipe.maps.sampling import Edge, Motion
+from ganrecipe.maps.sampling import Edge, Reframing
 from ganrecipe.specs.masks import Bounds
 from ganrecipe.specs.settings import Number, one_or_both
 
 Margin = Annotated[Number, Field(ge=0, le=1000)]
 
 
-class _Reframing(Motion):
-    """The new frame, as fractions of the old one."""
-
-    top: float
-    left: float
-    height: float
-    width: float
-
-    def origin(self, points: Points) -> tuple[Floats, Floats]:
-        return self.top + points.y * self.height, self.left + points.x * self.width
-
-
 def _reframed(canvas: Canvas, top: int, left: int, height: int, width: int, edge: Edge) -> Canvas:
     """All in positions. Even on a map that wraps, `edge` says what lies outside."""
     _, (down, _), (across, _), _ = canvas.features.shape
     fractions = top / down, left / across, height / down, width / across
-    return canvas.sampled(_Reframing(edge, (False, False), *fractions), height, width)
+    return canvas.sampled(Reframing(edge, (False, False), *fractions), height, width)
 
 
 @register

@@ -10,6 +10,7 @@ from ganrecipe.hacks.selective import Selective
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.regions import Points
 from ganrecipe.maps.sampling import Edge, Motion
+from ganrecipe.plugins import blaming
 
 EdgeChoice = Annotated[Edge, Field(description="What lies beyond the map's edge.")]
 
@@ -36,5 +37,6 @@ class _Moving(Motion):
 
     def origin(self, points: Points) -> tuple[Floats, Floats]:
         width, height, _ = self.frame
-        x, y = self.hack.source(points.x * width, points.y * height, self.frame, self.seed)
-        return y / height, x / width
+        with blaming(type(self.hack)):
+            x, y = self.hack.source(points.x * width, points.y * height, self.frame, self.seed)
+            return y / height, x / width

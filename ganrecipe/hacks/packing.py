@@ -1,5 +1,6 @@
 """Hacks that join the grid's cells into one map."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -12,15 +13,46 @@ from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.scaling import upscaled
 from ganrecipe.hacks.stages import Combined, Patch
 from ganrecipe.maps.canvas import Canvas
+from ganrecipe.maps.fusion import Fused, fused_regions
 from ganrecipe.maps.layout import Packed, Picked
-from ganrecipe.maps.regions import GridRegions
+from ganrecipe.maps.regions import GridRegions, Regions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.specs.settings import Index, Number
 
 
+class Joining(Hack):
+    """A hack that makes the separate maps into one."""
+
+    def joined(
+        self, canvas: Canvas, join: Callable[[Stage], Stage], follow: Callable[[Regions], Regions]
+    ) -> Canvas:
+        if canvas.packed:
+            remedy = "A grid is fused or packed only once. Remove this hack, or the earlier one."
+            raise Invalid("The grid is packed already", remedy)
+        return replace(canvas.moved(join, follow), packed=True, apart=canvas)
+
+
 @register
-class Pack(Hack):
-    """Lay the cells out as the grid, as one map. Early they fuse; late they stay a collage."""
+class Fuse(Joining, Seeded):
+    """Join the cells into one picture, in which each fades into its neighbours."""
+
+    main = "overlap"
+    overlap: Number = Field(
+        1, ge=0, le=2, description="The width, in cells, over which one cell fades into the next."
+    )
+    wander: Number = Field(
+        0.4, ge=0, le=0.5, description="How far a border may stray from a straight line, in cells."
+    )
+
+    def bend(self, canvas: Canvas, context: Context) -> Canvas:
+        wraps = canvas.frame.wraps
+        layout = GridRegions(canvas.grid, self.overlap, wraps, self.wander, context.seed)
+        return self.joined(canvas, lambda z: Fused(z, layout), lambda r: fused_regions(r, layout))
+
+
+@register
+class Pack(Joining):
+    """Lay the cells' maps edge to edge as one map, as the article does. Its seams can show."""
 
     main = "feather"
     feather: Annotated[Number, Field(ge=0, le=2)] = Field(
@@ -28,11 +60,10 @@ class Pack(Hack):
     )
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
-        if canvas.packed:
-            raise Invalid("The grid is packed already", "Remove this pack, or the earlier one.")
         layout = GridRegions(canvas.grid, self.feather, canvas.frame.wraps)
-        joined = canvas.moved(lambda z: self.join(z, canvas, context), lambda r: r.packed(layout))
-        return replace(joined, packed=True, apart=canvas)
+        return self.joined(
+            canvas, lambda z: self.join(z, canvas, context), lambda r: r.packed(layout)
+        )
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:
         return Packed(cells, canvas.grid)

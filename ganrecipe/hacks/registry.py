@@ -1,61 +1,37 @@
 """The hacks by name, and how a recipe names one."""
 
-from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import GetJsonSchemaHandler, PlainValidator
 from pydantic.json_schema import JsonSchemaValue
 
-from ganrecipe.errors import Invalid, UsageError, did_you_mean, quoted
+from ganrecipe.errors import Invalid, did_you_mean, quoted
 from ganrecipe.hacks.base import Hack
+from ganrecipe.plugins import Registry, blaming
 
 Declared = TypeVar("Declared", bound=type[Hack])
 
-_HACKS: dict[str, type[Hack]] = {}
+HACKS: Registry[Hack] = Registry("hack", "ganrecipe.hacks")
 
 
 def register(hack: Declared) -> Declared:
-    """Make a hack available to recipes, under its class's name in snake_case."""
-    if hack.name() in _HACKS and is_built_in(_HACKS[hack.name()]):
-        raise UsageError(f"'{hack.name()}' is a built-in hack. Give your class another name.")
-    _HACKS[hack.name()] = hack
+    """Make a hack available to recipes, under its class's name in snake case."""
+    HACKS.add(hack.name(), hack)
     return hack
 
 
-def is_built_in(hack: type[Hack]) -> bool:
-    return hack.__module__.startswith("ganrecipe.")
-
-
-def plugged_in() -> list[type[Hack]]:
-    """The users' own hacks that are loaded so far."""
-    return [hack for hack in _HACKS.values() if not is_built_in(hack)]
-
-
 def all_hacks() -> dict[str, type[Hack]]:
-    _load_plug_ins()
-    return dict(sorted(_HACKS.items()))
+    return HACKS.all()
 
 
 def find_hack(name: str) -> type[Hack]:
-    if name not in _HACKS and name not in all_hacks():
+    # Stored recipes may spell RGBShift as r_g_b_shift.
+    hack = HACKS.get(name) or next((h for h in HACKS.each() if h.seed_name() == name), None)
+    if hack is None:
         remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, all_hacks())
-        remedy = "\n".join([remedy, *_load_plug_ins()])
+        remedy = "\n".join([remedy, *HACKS.failures])
         raise Invalid(f"There is no hack {quoted(name)}", remedy, (name,), about_key=True)
-    return _HACKS[name]
-
-
-@cache
-def _load_plug_ins() -> list[str]:
-    """Import what installed packages offer as `ganrecipe.hacks`, and say which of them failed."""
-    from importlib.metadata import entry_points
-
-    failures = []
-    for entry in entry_points(group="ganrecipe.hacks"):
-        try:
-            entry.load()
-        except Exception as error:  # which must not stop recipes that do not use it
-            failures.append(f"The plug-in '{entry.name}' did not load: {error!r}")
-    return failures
+    return hack
 
 
 def _step(written: object) -> Hack:
@@ -71,7 +47,9 @@ def _step(written: object) -> Hack:
             "\nParameters on lines of their own are indented further than the hack's name.",
         )
     [(name, parameters)] = written.items()
-    return find_hack(name).read(parameters, at=(name,))
+    hack = find_hack(name)
+    with blaming(hack):
+        return hack.read(parameters, at=(name,))
 
 
 class _StepSchema:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, PlainValidator
 
 from ganrecipe.errors import Invalid, quoted
-from ganrecipe.hacks.base import Context, Hack, Seeded, check_cell
+from ganrecipe.hacks.base import Context, Hack, Loader, Seeded, check_cell
 from ganrecipe.maps import randomness
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.regions import Regions
@@ -58,6 +58,10 @@ class Local(Hack):
     cells: Cells | None = Field(None, description="Only these cells: a list, or a range as 0..2.")
     mask: MaskSpec | None = Field(None, description="Only within this shape or image.")
 
+    def load(self, loader: Loader) -> None:
+        if self.mask:
+            self.mask.load(loader.inputs)
+
     def selection(self, canvas: Canvas, context: Context) -> Selection | None:
         """None if the hack acts fully everywhere."""
         factors: list[tuple[Regions, tuple[int, ...]]] = []
@@ -65,7 +69,7 @@ class Local(Hack):
             check_cell(max(cells[-1] for cells in self.cells), canvas, "cells")
             factors.append((canvas.places, tuple(sorted(set().union(*set(self.cells))))))
         if self.mask:
-            mask = self.mask.resolve(canvas.frame, context.recipe_seed, context.assets)
+            mask = self.mask.resolve(canvas.frame, context.recipe_seed)
             factors.append((mask, (0,)))
         return Selection(self.strength, tuple(factors)) if factors or self.strength != 1 else None
 

@@ -10,6 +10,7 @@ from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import channels_first, channels_last, picked
 from ganrecipe.maps import randomness
 from ganrecipe.maps.stage import Need, Stage
+from ganrecipe.plugins import blaming
 
 
 class Site(NamedTuple):
@@ -71,7 +72,8 @@ class Applied(Stage):
         wide = box.grown(*self.margin)
         z = channels_first(_extended(tiles[0], self.shape.clip(wide), wide))
         at = Patch(*self.site, self.margin, wide, self.shape, backend)
-        tile = channels_last(self.hack.apply(z, at)).to(backend.dtype)
+        with blaming(type(self.hack)):
+            tile = channels_last(self.hack.apply(z, at)).to(backend.dtype)
         if tile.shape not in [(*part.size, self.shape.channels) for part in (box, wide)]:
             raise GanrecipeError(
                 f"The hack {type(self.hack).__name__} made a tensor of shape {list(z.shape)} into"

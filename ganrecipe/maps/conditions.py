@@ -1,25 +1,19 @@
 """What a layer is conditioned on, position by position."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.geometry import Box, Floats, Shape, Span
+from ganrecipe.identity import Node
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.node import Node
 from ganrecipe.maps.regions import Points, Regions
 
-
-class Cell(NamedTuple):
-    """All that a generator needs to draw one unbent picture."""
-
-    classes: tuple[tuple[int, float], ...]  # index and weight
-    seed: int
-    truncation: float
-    latent: tuple[float, ...] | None = None  # if given, it is used as it is, and the seed is not
+# All that a generator needs to draw one unbent picture. Only its own family looks inside it.
+Cell = Any
 
 
 class CellWeights(NamedTuple):

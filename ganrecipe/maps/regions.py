@@ -1,15 +1,19 @@
-"""Which cells hold sway where.
+"""Which cells condition which parts of a map.
 
 Regions are functions of a point, not maps, so the same ones serve every layer's resolution.
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ganrecipe.geometry import Box, Floats, Grid, Ints, Shape
-from ganrecipe.maps.node import Node
+from ganrecipe.geometry import Box, Floats, Frame, Grid, Ints, Shape
+from ganrecipe.identity import Node
+from ganrecipe.maps.randomness import derive_seed, smooth_noise
+
+_BEND = 0.5  # cells from one bend of a wandering border to the next
 
 # For each cell that has any, its share of each point. The shares of a point add up to 1.
 Shares = dict[int, Floats]
@@ -53,6 +57,9 @@ class _Repeating(PointMapping):
 
 
 class Regions(Node):
+    def __post_init__(self) -> None:
+        _ = self.key  # from its parts' keys, which are known by now, so nothing recurses
+
     def shares(self, points: Points) -> Shares:
         raise NotImplementedError
 
@@ -102,41 +109,72 @@ class Separate(Regions):
 
 
 class GridRegions(Regions):
-    """The grid's cells side by side, each fading into the next over `feather` of a cell."""
+    """The grid's cells side by side, each fading into the next over `feather` of a cell.
+
+    The borders between them stray from a straight line by up to `wander` of a cell.
+    """
 
     grid: Grid
     feather: float
     wraps: tuple[bool, bool]  # down, across
+    wander: float = 0
+    seed: int = 0
     repeats: tuple[int, int] = (1, 1)
 
     def shares(self, points: Points) -> Shares:
-        rows = self._bands(points.y, self.grid.rows, self.repeats[0], self.wraps[0])
-        columns = self._bands(points.x, self.grid.columns, self.repeats[1], self.wraps[1])
-        return {
+        rows, columns = (_by_cell(self.bands(points, axis), self.grid[axis]) for axis in (0, 1))
+        shares = {
             row * self.grid.columns + column: down * across
             for row, down in rows.items()
             for column, across in columns.items()
         }
+        return {cell: share for cell, share in shares.items() if not self.wander or share.any()}
 
     def repeated(self, down: int, across: int) -> Regions:
-        repeats = self.repeats[0] * down, self.repeats[1] * across
-        return GridRegions(self.grid, self.feather, self.wraps, repeats)
+        return replace(self, repeats=(self.repeats[0] * down, self.repeats[1] * across))
 
-    def _bands(self, at: Floats, count: int, repeats: int, wraps: bool) -> Shares:
-        """The shares of the rows, or of the columns."""
-        at = at * (count * repeats)  # in cells
-        first = math.floor(at.min() - self.feather / 2)
-        last = math.floor(at.max() + self.feather / 2)
-        if not wraps:
-            first, last = (min(max(band, 0), count * repeats - 1) for band in (first, last))
+    def bands_near(self, start: float, stop: float, axis: int) -> range:
+        """The rows (axis 0) or columns that may reach a stretch, which is given in cells.
+
+        Where the canvas wraps, their numbers run on past its ends.
+        """
+        count, reach = self.grid[axis] * self.repeats[axis], self.feather / 2 + self.wander
+        if self.grid[axis] == 1:
+            return range(1)
+        first, last = math.floor(start - reach), math.floor(stop + reach)
+        if not self.wraps[axis]:
+            first, last = (min(max(band, 0), count - 1) for band in (first, last))
+        return range(first, last + 1)
+
+    def bands(self, points: Points, axis: int) -> Shares:
+        """The shares of the rows or of the columns, numbered as `bands_near` numbers them."""
+        at = (points.y, points.x)[axis] * (self.grid[axis] * self.repeats[axis])  # in cells
+        *bands, last = self.bands_near(at.min(), at.max(), axis)
         shares: Shares = {}
         remaining: Floats = np.ones((1, 1, 1))  # the share of this band and those after it
-        for band in range(first, last):
-            beyond = soft_step(at - (band + 1), self.feather)
-            shares[band % count] = shares.get(band % count, 0) + remaining - beyond
-            remaining = beyond
-        shares[last % count] = shares.get(last % count, 0) + remaining
-        return {band: share for band, share in shares.items() if share.any()}
+        for band in bands:
+            beyond = soft_step(at - self._border(band + 1, points, axis), self.feather)
+            shares[band], remaining = remaining - beyond, beyond
+        return {band: share for band, share in (shares | {last: remaining}).items() if share.any()}
+
+    def _border(self, band: int, points: Points, axis: int) -> Floats | int:
+        """Where a band starts, in cells, level with each point. It repeats with the grid."""
+        if not self.wander:
+            return band
+        along = (points.x, points.y)[axis] * self.repeats[1 - axis]
+        line = Frame(self.grid[1 - axis], 1, (False, True))
+        seed = derive_seed(self.seed, axis, band % self.grid[axis])
+        return band + self.wander * np.tanh(
+            1.5 * smooth_noise(seed, np.zeros(1), along, line, _BEND)
+        )
+
+
+def _by_cell(bands: Shares, count: int) -> Shares:
+    """Bands that are the same row or column of the grid, added together."""
+    shares: Shares = {}
+    for band, share in bands.items():
+        shares[band % count] = shares[band % count] + share if band % count in shares else share
+    return shares
 
 
 def soft_step(distance: Floats, width: float) -> Floats:

@@ -33,6 +33,18 @@ class Motion(PointMapping):
         return points._replace(y=y, x=x)
 
 
+class Reframing(Motion):
+    """The new frame, as fractions of the old one."""
+
+    top: float
+    left: float
+    height: float
+    width: float
+
+    def origin(self, points: Points) -> tuple[Floats, Floats]:
+        return self.top + points.y * self.height, self.left + points.x * self.width
+
+
 def _folded(at: Floats, edge: Edge) -> Floats:
     if edge == "reflect":
         return 1 - np.abs(at % 2 - 1)

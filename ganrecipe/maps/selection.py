@@ -6,8 +6,8 @@ import numpy as np
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Floats
+from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.node import Node
 from ganrecipe.maps.regions import GridRegions, PointMapping, Points, Regions, Shares
 from ganrecipe.maps.stage import Stage
 
@@ -56,7 +56,13 @@ class Overlay(Regions):
         return self._following(lambda regions: regions.packed(layout))
 
     def _following(self, follow: Callable[[Regions], Regions]) -> Regions:
-        return Overlay(follow(self.under), self.cell, self.selection.following(follow))
+        stack = [self]
+        while isinstance(stack[-1].under, Overlay):  # a long chain would overflow a recursion
+            stack.append(stack[-1].under)
+        regions = follow(stack[-1].under)
+        for overlay in reversed(stack):
+            regions = Overlay(regions, overlay.cell, overlay.selection.following(follow))
+        return regions
 
 
 class Confined(Stage):

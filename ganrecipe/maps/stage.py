@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Shape
+from ganrecipe.identity import Node, digest
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.node import Node
 
 
 class Need(NamedTuple):
@@ -20,15 +20,19 @@ class Need(NamedTuple):
 class Stage(Node):
     """The defaults suit a stage that reads its sources position by position."""
 
+    def __post_init__(self) -> None:
+        _ = self.shape  # from its sources' shapes, which are known by now, so nothing recurses
+
     @cached_property
     def sources(self) -> list["Stage"]:
         return [part for part in self.parts() if isinstance(part, Stage)]
 
     @cached_property
     def key(self) -> str:
-        for stage in self.lineage(until=lambda stage: "key" in vars(stage))[:-1]:
-            vars(stage)["key"] = stage.digest()  # in order, because chains outgrow the stack
-        return self.digest()
+        # Sources come first, because recursion down a long chain would overflow the stack.
+        for stage in self.lineage(until=lambda stage: "key" in vars(stage)):
+            vars(stage)["key"] = digest(type(stage), stage.parts())
+        return vars(self)["key"]
 
     @cached_property
     def shape(self) -> Shape:

@@ -1,77 +1,39 @@
-"""What a family of generators has to provide."""
+"""What a family of generators has to provide. docs/extending.md builds a small one."""
 
-import itertools
-from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple, Self, TypeVar
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from ganrecipe.deferred import Tensor
-from ganrecipe.errors import quoted
-from ganrecipe.geometry import Floats
+from ganrecipe.identity import Node
+from ganrecipe.inputs import Inputs
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
-from ganrecipe.maps.node import Node
 from ganrecipe.maps.stage import Stage
+from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
+from ganrecipe.specs.cells import CellSpec
 
-Tensors = dict[str, Tensor]
-Shapes = dict[str, tuple[int, ...]]
 Part = TypeVar("Part")
 
-CELLS_KEPT = 128  # whose gains and biases a layer remembers: a few rows of a sheet
-
-
-class BadCheckpoint(Exception):
-    """A file is not the model that it should be. The message completes "it ..."."""
-
-
-class Checkpoint(NamedTuple):
-    """A file's tensors under their own names, and any settings that came with them."""
-
-    tensors: Tensors
-    settings: dict[str, object]  # from a config.json
-    notes: Mapping[str, str | float]  # from the file itself, named as the tensors are
-
-    def size(self, key: str, dim: int) -> int:
-        if key not in self.tensors or self.tensors[key].ndim <= dim:
-            raise BadCheckpoint(f"lacks {key}")
-        return self.tensors[key].shape[dim]
-
-    def count(self, key: Callable[[int], str]) -> int:
-        """How many of `key(0)`, `key(1)` and so on there are."""
-        return next(index for index in itertools.count() if key(index) not in self.tensors)
-
-    def without(self, *endings: str) -> "Checkpoint":
-        kept = {key: value for key, value in self.tensors.items() if not key.endswith(endings)}
-        return self._replace(tensors=kept)
-
-    def require(self, shapes: Shapes) -> None:
-        """Insist on exactly these keys and shapes."""
-        found = {key: tuple(tensor.shape) for key, tensor in self.tensors.items()}
-        faults = [f"lacks {key}" for key in shapes if key not in found]
-        faults += [f"has the unknown key {quoted(key)}" for key in found if key not in shapes]
-        faults += [
-            f"has {key} of shape {list(found[key])}, not {list(shape)}"
-            for key, shape in shapes.items()
-            if found.get(key, shape) != shape
-        ]
-        if faults:
-            more = f", and has {len(faults) - 3} more faults" if len(faults) > 3 else ""
-            raise BadCheckpoint("; ".join(faults[:3]) + more)
+CELLS_KEPT = 128  # for which a layer remembers its gains and biases: a few rows of a large grid
 
 
 class Weights(Node):
     """A model's converted tensors, which are not touched until a stage computes."""
 
     def read(self, prefix: str, backend: Backend | None = None) -> Tensors:
-        """The tensors named `prefix.*`, by the rest of their names: float32 unless on `backend`."""
+        """The tensors named `prefix.*`, by the rest of their names.
+
+        With a backend they are on its device and in its precision, and otherwise in float32.
+        """
         raise NotImplementedError
 
     def part(
         self, build: Callable[["Weights", str, Backend], Part], prefix: str, backend: Backend
     ) -> Part:
-        """`build(self, prefix, backend)`, made once."""
+        """The result of `build(self, prefix, backend)`, which is called only the first time."""
         raise NotImplementedError
 
 
@@ -82,16 +44,74 @@ class Layer(NamedTuple):
     side: int
 
 
+class CellContext(NamedTuple):
+    """What a family may need to know of the recipe in order to make one cell."""
+
+    seed: int  # the cell's own, or else the one that it takes from the recipe
+    truncation: float  # likewise
+    model: str  # its name, for messages
+    insist: bool
+    inputs: Inputs
+
+
+class Description(NamedTuple):
+    """A cell as `ganrecipe plan` and the live preview show it."""
+
+    seed: int | None  # None if its latent does not come from a seed
+    truncation: float
+    content: str = ""
+
+
+class BuiltIn(NamedTuple):
+    """A model whose folder is in the package."""
+
+    name: str
+    folder: Path
+
+
+class Published(NamedTuple):
+    """A model that is downloaded when it is first drawn."""
+
+    name: str
+    architecture: "Architecture"
+    file: str  # its name in the cache
+    address: Callable[[], str]
+    megabytes: int
+    sha256: str | None = None  # where one has been published
+    copies: Callable[["Published"], list[Path]] = lambda model: []  # that other programs have
+    is_default: bool = False
+
+
 class Architecture(BaseModel):
-    """One model's structure. It is all that is needed to check a recipe and plan its stages."""
+    """A subclass is a family, and an instance is the structure of one model in it.
+
+    The instance is all that is needed to check a recipe and plan its stages, without the weights.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     family: ClassVar[str]
-    has_classes: ClassVar[bool] = True
-    draws_genomes: ClassVar[bool] = False  # whether Artbreeder's images were bred on this family
+    cell_spec: ClassVar[type[CellSpec]] = CellSpec
+    # Entries that its training scripts save next to the generator, and that `convert` needs.
+    extra_keys: ClassVar[tuple[str, ...]] = ()
 
     keeps_float32: bool = False  # whether bfloat16 ruins its pictures, even as drafts
+
+    # Finding and reading models
+
+    @classmethod
+    def named_models(cls) -> Sequence[BuiltIn | Published]:
+        return []
+
+    @classmethod
+    def model_for(cls, written: object, inputs: Inputs) -> str | None:
+        """The model that a cell calls for, if it does and the recipe names none."""
+        return None
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self | None:
+        """The structure that a config.json describes, if it is one of this family's."""
+        return None
 
     @classmethod
     def recognises(cls, checkpoint: Checkpoint) -> bool:
@@ -102,27 +122,43 @@ class Architecture(BaseModel):
         """Check every key and shape, and give the tensors in the form that the stages read."""
         raise NotImplementedError
 
+    # Cells
+
+    def cell(self, spec: Any, context: CellContext) -> Cell:
+        """A hashable cell from an instance of `cell_spec`. It raises `Invalid` for a bad one."""
+        raise NotImplementedError
+
+    def between(self, start: Cell, stop: Cell, fraction: float) -> Cell:
+        """The cell that lies this far along the way from one cell to another."""
+        raise NotImplementedError
+
+    def describe(self, cell: Cell) -> Description:
+        raise NotImplementedError
+
+    def notices(self, cells: Sequence[Cell], model: str) -> list[str]:
+        """What the artist should be told about the way in which these cells will be drawn."""
+        return []
+
+    def search_classes(self, text: str) -> list[tuple[object, ...]]:
+        """The rows that `ganrecipe classes` prints."""
+        return []
+
+    # Stages
+
     def layers(self) -> dict[int, Layer]:
-        """By the numbers that recipes use, from -1 on."""
+        """The layers by the numbers that recipes use, from -1 on."""
         raise NotImplementedError
-
-    def latent(self, cell: Cell) -> Floats:
-        """The latent that the cell's seed and truncation draw. It needs no torch."""
-        raise NotImplementedError
-
-    def check(self, cell: Cell) -> None:
-        """Raise `Invalid` if this model would draw the cell wrongly."""
 
     def parameters(self) -> int:
         """About how many numbers the loaded model holds."""
         raise NotImplementedError
 
     def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
-        """Layer -1: a 4×4 map for each cell."""
+        """Layer -1, which has a small map for each cell."""
         raise NotImplementedError
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
-        """The canvas after `layer`, from 0 on."""
+        """The canvas after `layer`, which counts from 0."""
         raise NotImplementedError
 
     def finish(self, weights: Weights, canvas: Canvas) -> Stage:

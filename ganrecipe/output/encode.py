@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
 from ganrecipe.recipe.output import Output
@@ -10,19 +11,24 @@ from ganrecipe.recipe.output import Output
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
 
 
-def encode(raw: Path, box: Box, output: Output, xmp: bytes, path: Path) -> None:
+def encode(pixels: Path | Pixels, box: Box, output: Output, xmp: bytes, path: Path) -> None:
+    """`pixels` is an array, or a file of raw rows."""
     import pyvips
 
     pyvips.cache_set_max(0)  # it would keep files open, and take a rewritten one for the old one
     sample, space = ("uchar", "srgb") if output.bits == 8 else ("ushort", "rgb16")
     per_mm = (output.resolution or 72) / 25.4
     try:
-        image = pyvips.Image.rawload(str(raw), box.x.length, box.y.length, 3, format=sample)
+        size = box.x.length, box.y.length, 3
+        if isinstance(pixels, Path):
+            image = pyvips.Image.rawload(str(pixels), *size, format=sample)
+        else:
+            image = pyvips.Image.new_from_memory(pixels.data, *size, sample)
         image = image.copy(interpretation=space, xres=per_mm, yres=per_mm)
         if xmp:
             image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
         save = getattr(image, f"{output.format}save")
-        save(str(path), profile="srgb", **_settings(output, raw.stat().st_size))
+        save(str(path), profile="srgb", **_settings(output, 3 * box.area * output.bits // 8))
     except pyvips.Error as error:
         path.unlink(missing_ok=True)
         reason = error.detail.strip().partition("\n")[0]

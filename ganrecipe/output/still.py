@@ -1,82 +1,74 @@
-"""Renders a plan to a picture file, or to an image in memory."""
+"""Renders a plan to a picture file."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ganrecipe import files
-from ganrecipe.engine.drawing import Drawing, Pixels
-from ganrecipe.engine.memory import trim
+from ganrecipe.engine.drawing import Drawing
+from ganrecipe.engine.trimming import trim
 from ganrecipe.errors import Invalid, UsageError
-from ganrecipe.output import spool
+from ganrecipe.geometry import Box
+from ganrecipe.identity import digest
+from ganrecipe.output import partial
 from ganrecipe.output.encode import encode, encoder_memory
-from ganrecipe.output.fingerprint import fingerprint
-from ganrecipe.output.painter import Job, Painter, into_array
-from ganrecipe.output.provenance import record
+from ganrecipe.output.recording import Recorder
+from ganrecipe.output.target import Seal, Target
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import progress_bar, tell
-from ganrecipe.recipe.output import format_of
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-_JPEG_XMP = 60_000  # bytes; libvips drops a larger packet
+from ganrecipe.recipe.output import Output, format_of
+from ganrecipe.render.executor import Job
+from ganrecipe.render.renderer import Renderer
 
 
-def to_image(plan: Plan, painter: Painter) -> "Image":
-    from PIL import Image
-
-    drawing = painter.drawing(plan)
-    drawing.check_memory(afterwards=7 * drawing.box.area)  # the array, and Pillow's copy of it
-    finished: list[Pixels] = []
-    with progress_bar("Drawing", drawing.box.area) as progress:
-        painter.paint([into_array(drawing, finished.append)], progress)
-    return Image.fromarray(finished[0])
-
-
-def to_file(plan: Plan, painter: Painter, path: Path, metadata: bool = True) -> None:
-    """Replaces `path` in one step at the end. Run again after an interruption, it resumes."""
-    picture = PictureFile(painter.drawing(plan), path, metadata)
-    area = picture.drawing.box.area
-    with spool.workspace(path) as folder:
-        spool.forget_other_work(folder, {picture.key})
-        job = picture.job(folder)
-        left = sum(block.area for block in job.blocks)
-        spool.check_space(folder, (left + area) * 3 * job.bits // 8)  # the spool, and the file
-        if left < area:
-            tell(f"Resuming {path}: {1 - left / area:.0%} was drawn already.")
-        with progress_bar(path.name, area, area - left) as progress:
-            painter.paint([job], progress)
+def settings_for(path: Path, box: Box, output: Output) -> Output:
+    """`output` in the format that the file's name says, if that can hold the picture."""
+    kind = format_of(path)
+    try:
+        kind.check(box.x.length, box.y.length, output.bits)
+    except Invalid as fault:
+        raise UsageError(f"Cannot write {path}: {fault}") from None
+    return output.model_copy(update={"format": kind.name})
 
 
 class PictureFile:
-    """A file to be written. Making one raises whatever would prevent that."""
+    def __init__(
+        self, plan: Plan, renderer: Renderer, recorder: Recorder, path: Path, kind: str, force: bool
+    ) -> None:
+        self.plan, self.renderer, self.box = plan, renderer, renderer.box(plan)
+        self.output = settings_for(path, self.box, plan.output)
+        self.identity = renderer.identity(plan)
+        self.record = recorder.of_picture(plan)
+        self.target = Target(
+            path, Seal(kind, digest(self.identity, self.output, self.record)), force
+        )
 
-    def __init__(self, drawing: Drawing, path: Path, metadata: bool) -> None:
-        self.drawing, self.path = drawing, path
-        plan, box, kind = drawing.plan, drawing.box, format_of(path)
-        try:
-            kind.check(box.x.length, box.y.length, plan.output.bits)
-        except Invalid as fault:
-            raise UsageError(f"Cannot write {path}: {fault}") from None
-        self.output = plan.output.model_copy(update={"format": kind.name})
-        drawing.check_memory(afterwards=encoder_memory(self.output, box))
-        self.key = fingerprint(plan, drawing.options)
-        self.xmp = record(plan, drawing.options).as_xmp() if metadata else b""
-        if kind.name == "jpeg" and len(self.xmp) > _JPEG_XMP:
-            raise UsageError(
-                f"This recipe is too large for {path} to carry. Use png, webp or tiff, or leave it"
-                " out with --no-metadata."
-            )
+    @cached_property
+    def drawing(self) -> Drawing:
+        return self.renderer.prepare(self.plan, afterwards=encoder_memory(self.output, self.box))
+
+    def write(self) -> None:
+        """Replaces the file in one step at the end. Run again after an interruption, it resumes."""
+        path, area = self.target.path, self.box.area
+        self.target.check()
+        _ = self.drawing  # which may be refused, and should then leave no folder behind
+        with partial.workspace(path) as folder:
+            partial.forget_other_work(folder, {self.identity})
+            job = self.job(folder)
+            left = sum(block.area for block in job.blocks)
+            partial.check_space(folder, (left + area) * 3 * job.bits // 8)  # raw, and encoded
+            if left < area:
+                tell(f"Resuming {path}: {1 - left / area:.0%} was drawn already.")
+            with progress_bar(path.name, area, area - left) as progress:
+                self.renderer.run([job], progress)
 
     def job(self, folder: Path) -> Job:
         """Draws what is not in `folder` yet, and then writes the file."""
-        box, bits = self.drawing.box, self.output.bits
-        pixels = spool.Spool(folder / self.key, box, bits)
+        drawn = partial.PartialPicture(folder / self.identity, self.box, self.output.bits)
 
         def finish() -> None:
-            if encoder_memory(self.output, box) > 10**7:
+            if encoder_memory(self.output, self.box) > 10**7:
                 trim()
-            encode(pixels.pixels, box, self.output, self.xmp, folder / "encoding")
-            files.promote(folder / "encoding", self.path)
+            encode(drawn.pixels, self.box, self.output, self.record.xmp, folder / "encoding")
+            self.target.replace_with(folder / "encoding", self.record.attachment)
 
-        return Job(self.drawing, pixels.missing(self.drawing.blocks), bits, pixels.write, finish)
+        blocks = drawn.missing(self.drawing.blocks)
+        return Job(self.drawing, blocks, drawn.write, finish, self.output.bits)

@@ -5,6 +5,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.extras import require
@@ -13,6 +15,7 @@ from ganrecipe.recipe.animation import Animation
 
 Convert = Callable[[Any], Any]  # from an RGB frame to one that the codec takes
 
+_H264_BYTES, _FRAME_BYTES = 260, 60  # for each pixel of a frame, as measured
 _BT709, _SRGB = 1, 13  # ITU-T H.273's numbers for a matrix or primaries, and for a transfer curve
 
 
@@ -30,10 +33,11 @@ def encode_video(
     try:
         with av.open(str(path), "w", format=kind, options=settings) as file:
             stream = file.add_stream(codec, rate)
-            _, stream.height, stream.width = box.size
+            stream.width, stream.height = video_size(box, kind)
+            padding = (0, stream.height - box.y.length), (0, stream.width - box.x.length), (0, 0)
             convert = prepare(stream, rate, quality)
             for number, pixels in enumerate(frames):
-                frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+                frame = av.VideoFrame.from_ndarray(np.pad(pixels, padding, "edge"), format="rgb24")
                 frame.pts, frame.time_base = number, 1 / rate
                 file.mux(stream.encode(convert(frame)))
             file.mux(stream.encode())
@@ -44,9 +48,19 @@ def encode_video(
         ) from None
 
 
+def video_size(box: Box, kind: str) -> tuple[int, int]:
+    """Phones play an MP4 only with colour at half resolution, and that needs even sides."""
+    width, height = box.x.length, box.y.length
+    return (width + width % 2, height + height % 2) if kind == "mp4" else (width, height)
+
+
+def encoder_memory(box: Box, kind: str) -> int:
+    """In bytes. H.264's encoder looks ahead by some dozens of frames."""
+    return 100 * 10**6 + box.area * (_H264_BYTES if kind == "mp4" else _FRAME_BYTES)
+
+
 def _for_h264(stream: Any, rate: Fraction, quality: int) -> Convert:
-    """Colour at half resolution plays everywhere, but needs even sides."""
-    stream.pix_fmt = "yuv444p" if stream.width % 2 or stream.height % 2 else "yuv420p"
+    stream.pix_fmt = "yuv420p"
     stream.options = {"crf": str(round(14 + (100 - quality) * 0.37)), "preset": "fast"}
     codec = stream.codec_context
     codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB

@@ -1,1 +1,1 @@
-"""From a checked recipe to the stages that draw it. Nothing here needs torch or weights."""
+"""From a loaded recipe to the stages that draw it. Nothing here reads a file or needs torch."""

@@ -6,23 +6,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Invalids, KeyPath
-from ganrecipe.geometry import Grid
-from ganrecipe.hacks.base import Context, Hack
+from ganrecipe.errors import Invalid, Invalids
+from ganrecipe.hacks.base import Context
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell, Conditions
+from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.maps.regions import Separate
 from ganrecipe.maps.resample import resized
-from ganrecipe.plan.cells import Casting
-from ganrecipe.plan.plan import Step
+from ganrecipe.plan.plan import LoadedRecipe, Placed, Step
+from ganrecipe.plugins import blaming
 from ganrecipe.recipe.fields import AttentionWindow
-
-
-class Placed(NamedTuple):
-    hack: Hack
-    at: KeyPath
 
 
 class Growth(NamedTuple):
@@ -35,25 +29,23 @@ class Growth(NamedTuple):
 class Chain:
     """A hack that cannot be applied is left out and noted in `faults`."""
 
-    def __init__(
-        self, casting: Casting, cells: tuple[Cell, ...], hacks: dict[int, list[Placed]]
-    ) -> None:
-        self.casting, self.cells, self.hacks = casting, cells, hacks
-        self.recipe, self.model = casting.recipe, casting.model
+    def __init__(self, loaded: LoadedRecipe) -> None:
+        self.recipe, self.model = loaded.recipe, loaded.model
+        self.grid, self.cells, self.hacks = loaded.grid, loaded.cells, loaded.hacks
         self.layers = self.model.architecture.layers()
         self.faults: list[Invalid] = []
 
-    def build(self, grid: Grid, growth: Growth | None = None) -> list[Step]:
+    def build(self, growth: Growth | None = None) -> list[Step]:
         """The steps up to the canvas's pixels."""
         steps = []
-        canvas = self._start(grid)
+        canvas = self._start()
         for layer in self.layers:
             canvas = self._advance(canvas, layer) if layer >= 0 else canvas
             steps.append(Step(layer, "layer", canvas.features))
             seen: Counter[str] = Counter()
             for placed in self.hacks.get(layer, []):
                 name = placed.hack.name()
-                seed = derive_seed(self.recipe.seed, layer, name, seen[name])
+                seed = derive_seed(self.recipe.seed, layer, placed.hack.seed_name(), seen[name])
                 seen[name] += 1
                 canvas = self._bend(canvas, placed, seed)
                 steps.append(Step(layer, name, canvas.features))
@@ -63,17 +55,17 @@ class Chain:
         steps.append(
             Step(None, "colour", self.model.architecture.finish(self.model.weights, canvas))
         )
-        if not canvas.packed and grid.cells > 1:
-            steps.append(Step(None, "side by side", Packed(steps[-1].stage, grid)))
+        if not canvas.packed and self.grid.cells > 1:
+            steps.append(Step(None, "side by side", Packed(steps[-1].stage, self.grid)))
         return steps
 
-    def _start(self, grid: Grid) -> Canvas:
+    def _start(self) -> Canvas:
         features = self.model.architecture.start(self.model.weights, self.cells, self.recipe.wraps)
         attention = self.recipe.attention
         return Canvas(
             features,
             Conditions(self.cells, Separate()),
-            grid,
+            self.grid,
             self.layers[-1].side,
             attention.window if isinstance(attention, AttentionWindow) else attention,
         )
@@ -90,9 +82,11 @@ class Chain:
     def _bend(self, canvas: Canvas, placed: Placed, seed: int) -> Canvas:
         own_seed = getattr(placed.hack, "seed", None)
         seed = seed if own_seed is None else own_seed
-        context = Context(seed, self.recipe.seed, self.casting.assets, self.casting.cell)
         try:
-            return self._within_limits(placed.hack.bend(canvas, context))
+            with blaming(type(placed.hack)):
+                return self._within_limits(
+                    placed.hack.bend(canvas, Context(seed, self.recipe.seed))
+                )
         except Invalids as error:
             self.faults += error.under(*placed.at, placed.hack.name())
             return canvas

@@ -1,17 +1,19 @@
 """A compiled recipe."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from ganrecipe.errors import KeyPath
 from ganrecipe.geometry import Box, Grid
+from ganrecipe.hacks.base import Hack
+from ganrecipe.identity import Dependency, digest, renderer_hash
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.model import Model
+from ganrecipe.recipe.fields import Recipe
 from ganrecipe.recipe.output import Output
-from ganrecipe.specs.assets import Assets
 
 
 class Step(NamedTuple):
@@ -29,26 +31,48 @@ class Step(NamedTuple):
         )
 
 
-class Origin(NamedTuple):
-    """What a plan was made from."""
+class Placed(NamedTuple):
+    """A hack, and where it stands in the recipe."""
 
-    values: dict[str, Any]  # the recipe, with its templates expanded
-    texts: dict[Path, str]
-    assets: Assets
-    model: str  # its name, or its path as the recipe or the caller wrote it
+    hack: Hack
+    at: KeyPath
+
+
+@dataclass(frozen=True)
+class LoadedRecipe:
+    """One frame of a recipe, with everything that it names read in. It is all that a plan needs."""
+
+    recipe: Recipe
+    values: dict[str, Any]  # as they were written, with the templates expanded
+    model: Model
+    grid: Grid
+    cells: tuple[Cell, ...]
+    hacks: dict[int, list[Placed]]  # by layer
+    inputs: tuple[Dependency, ...]  # all but the model's files, which may be yet to download
+    memory: int  # bytes that those take while it is drawn
+    notices: tuple[str, ...]
+
+    def dependencies(self) -> list[Dependency]:
+        """Everything that the picture is made from."""
+        return [*self.inputs, *self.model.dependencies()]
 
 
 @dataclass(frozen=True)
 class Plan:
-    origin: Origin
-    model: Model
-    grid: Grid
-    cells: tuple[Cell, ...]
+    loaded: LoadedRecipe
     steps: tuple[Step, ...]
     output: Output
     block: int  # the side of the squares in which the picture is delivered
     notices: tuple[str, ...]
     longest: int | None = None  # if it has been reduced
+
+    @property
+    def model(self) -> Model:
+        return self.loaded.model
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self.loaded.cells
 
     @property
     def picture(self) -> Stage:
@@ -61,8 +85,13 @@ class Plan:
 
     @property
     def key(self) -> str:
-        """The same for plans that draw the same picture from the same model file."""
+        """It covers every value, mask, genome and plug-in that the stages depend on."""
         return self.picture.key
+
+    @property
+    def identity(self) -> str:
+        """Plans with the same identity draw the same pixels. It needs the model to be here."""
+        return digest(self.key, self.model.weights.prepare().hashes, renderer_hash())
 
     def reduced(self, longest: int) -> "Plan":
         """The same picture, resampled to at most `longest` pixels a side."""

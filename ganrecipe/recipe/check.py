@@ -35,14 +35,9 @@ def check(data: Any) -> tuple[Recipe | None, list[Invalid]]:
 
 def _set_aside(data: Any, at: KeyPath) -> None:
     match at:
-        case ("grid", int(row), int(column), *_):
-            data["grid"][row][column] = UNREAD_CELL
         case ("hacks", layer, int(index), *_):
             data["hacks"][layer][index] = Omitted()
         case ("hacks", layer):
             del data["hacks"][layer]
         case (key, *_):
             del data[key]
-
-
-UNREAD_CELL = 0  # a class or a seed, to suit any model

@@ -1,15 +1,18 @@
 """A recipe as it is written: its file, those that it extends, and changes made from outside."""
 
 import os
+import posixpath
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ganrecipe import files, limits
+from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, quoted
-from ganrecipe.models.model import NAMES
+from ganrecipe.inputs import Inputs
+from ganrecipe.models.registry import named_model, path_keys
 from ganrecipe.recipe import overrides, yaml_text
 from ganrecipe.recipe.animation import Animation
 from ganrecipe.recipe.overrides import Changes, Override
@@ -19,7 +22,6 @@ from ganrecipe.recipe.tree import Item, SizeLimit, from_python
 RecipeLike = str | os.PathLike[str] | Mapping[Any, Any]
 
 SUFFIXES = ".yaml", ".yml"
-PATH_KEYS = "model", "genome", "image", "mask"  # whose values, if text, may name files
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,16 @@ class Document:
     path: Path | None = None  # of its own file
     problems: tuple[Problem, ...] = ()
     later: tuple[Override, ...] = ()  # changes to make once templates are expanded
+    # For each base, by its file, the way from `folder` to the folder that its paths start from.
+    bases: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
-    def open(recipe: RecipeLike) -> "Document":
+    def open(recipe: RecipeLike, paths: set[Path]) -> "Document":
+        """Every file that is looked for is added to `paths`, even if this fails."""
         if isinstance(recipe, Mapping):
             tree = from_python(recipe, Place("recipe"), SizeLimit())
-            return Document(tree, Path(), {})._extended(Path())
-        return Document._read(Path(recipe), {})
+            return Document(tree, Path(), {})._extended(paths, "")
+        return Document._read(Path(recipe), {}, paths, "")
 
     @staticmethod
     def carried(values: Mapping[str, Any], picture: Path, folder: Path) -> "Document":
@@ -44,34 +49,40 @@ class Document:
         return Document(tree, folder, {}, picture)
 
     @staticmethod
-    def _read(path: Path, texts: dict[Path, str]) -> "Document":
+    def _read(path: Path, texts: dict[Path, str], paths: set[Path], way: str) -> "Document":
+        paths.add(path)
         text = yaml_text.read_text(path)
         tree, problems = yaml_text.parse(text, str(path))
-        document = Document(
-            tree, path.parent, texts | {path.resolve(): text}, path, tuple(problems)
-        )
-        return document._extended(path.parent)
+        texts = texts | {path.resolve(): text}
+        return Document(tree, path.parent, texts, path, tuple(problems))._extended(paths, way)
 
-    def _extended(self, folder: Path) -> "Document":
+    def _extended(self, paths: set[Path], way: str) -> "Document":
         link = self.tree.child("extends")
         if link is None:
             return self
         try:
-            base = Document._read(self._base_path(link.value, folder), self.texts)
+            path = self._base_path(link.value, paths)
         except Invalid as fault:
             raise RecipeError(*self.problems, link.locate(fault)) from None
+        # Only the folders that were typed may reach a picture's record. An absolute path is cut
+        # down to its last name there, so that is used wherever the typed ones do not lead.
+        typed = posixpath.normpath(posixpath.dirname(link.value.replace("\\", "/")))
+        leads_there = (self.folder / typed).resolve() == path.parent
+        way = _joined(way, typed if leads_there else path.parent.as_posix())
+        base = Document._read(path, self.texts, paths, way)
         own = {key: item for key, item in self.tree.value.items() if key != "extends"}
-        tree = _merged(base.tree, self.tree._replace(value=own))
-        return Document(tree, self.folder, base.texts, self.path, self.problems + base.problems)
+        return replace(
+            self,
+            tree=_merged(base.tree, self.tree._replace(value=own)),
+            texts=base.texts,
+            problems=self.problems + base.problems,
+            bases=base.bases | {str(path): way},
+        )
 
-    def _base_path(self, name: object, folder: Path) -> Path:
+    def _base_path(self, name: object, paths: set[Path]) -> Path:
         if not isinstance(name, str) or not name.lower().endswith(SUFFIXES):
             raise Invalid(f"{quoted(name)} is not a recipe", "Name a .yaml file.")
-        path = files.resolve(name, folder)
-        if not path.is_file():
-            raise Invalid(
-                f"There is no file {quoted(name)}", "Paths start from this recipe's folder."
-            )
+        path = Inputs(self.folder, paths=paths).file(name, limits.FILE_BYTES)
         if path in self.texts or len(self.texts) > limits.BASES:
             remedy = f"A chain of bases has no circle, and at most {limits.BASES} links."
             raise Invalid(f"{quoted(name)} leads round in a circle, or too far", remedy)
@@ -133,20 +144,50 @@ class Document:
         for path, value in self.later:
             value = expander.grid(value) if path == ("grid",) else expander.expand(value, {})
             tree = overrides.apply(tree, Override(path, value))
-        tree = self._rebased(tree, "") if len(self.texts) > bool(self.path) else tree
-        return tree, [*self.problems, *expander.problems]
+        tree = _timed(tree, film.time(frame), film.loop)
+        return self.rebased(tree), [*self.problems, *expander.problems]
 
-    def _rebased(self, item: Item, key: str) -> Item:
-        """Paths that were written in a base recipe, as seen from this one's folder."""
-        if isinstance(item.value, dict):
-            return item._replace(value={k: self._rebased(x, k) for k, x in item.value.items()})
-        if isinstance(item.value, list):
-            return item._replace(value=[self._rebased(x, "") for x in item.value])
-        is_path = key in PATH_KEYS and isinstance(item.value, str) and item.place.line > 0
-        if not is_path or item.value.lower() in NAMES or item.value.startswith("~"):
+    def rebased(self, tree: Item) -> Item:
+        """`tree` with the paths that were written in a base as seen from this recipe's folder."""
+        keys = file_keys()
+
+        def rebase(item: Item, key: str) -> Item:
+            way = self.bases.get(item.place.file)
+            is_path = key in keys and isinstance(item.value, str)
+            if not (way and is_path) or re.fullmatch(r"\$\{\{.*\}\}", item.value):
+                return item
+            if key == "model" and named_model(item.value):
+                return item
+            return item._replace(value=_joined(way, item.value))
+
+        return tree.mapped(rebase) if self.bases else tree
+
+
+def file_keys() -> set[str]:
+    """The keys whose values, if they are text, may name files."""
+    return {"model", "image", "mask", *path_keys()}
+
+
+def is_absolute(name: str) -> bool:
+    return bool(PureWindowsPath(name).anchor) or name.startswith("~")  # it knows both slashes
+
+
+def _joined(way: str, name: str) -> str:
+    if is_absolute(name) or way in ("", "."):
+        return name
+    return way if name == "." else f"{way.rstrip('/')}/{name.removeprefix('./')}"
+
+
+def _timed(tree: Item, t: float, loops: bool) -> Item:
+    """`tree` with the frame's time in each travelling cell that has none of its own."""
+
+    def add_time(item: Item, key: str) -> Item:
+        if not (isinstance(item.value, dict) and "through" in item.value):
             return item
-        way = os.path.relpath(Path(item.place.file).parent.resolve(), self.folder.resolve())
-        return item._replace(value=Path(way, item.value).as_posix())
+        defaults = {"at": Item(t, item.place), "loop": Item(loops, item.place)}
+        return item._replace(value=defaults | item.value)
+
+    return tree.mapped(add_time)
 
 
 def _is_about_generating(path: tuple[str, ...]) -> bool:

@@ -9,9 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, did_you_mean, quoted
 from ganrecipe.hacks.registry import Step, all_hacks
-from ganrecipe.models import catalog
 from ganrecipe.recipe.output import Output
-from ganrecipe.specs.cells import CellSpec, Truncation
+from ganrecipe.specs.cells import Truncation
 from ganrecipe.specs.settings import Flag, Number, Seed, Settings, Whole
 
 VERSION = 1
@@ -92,13 +91,12 @@ class Recipe(Settings):
     )
     model: str | None = Field(
         None,
-        description=f"A name, or a path from the recipe's folder. By default {catalog.DEFAULT},"
-        " or the model that the recipe's genomes were bred on.",
-        examples=[catalog.POCKET, *catalog.PUBLISHED],
+        description="A name that `ganrecipe models` lists, or a path from the recipe's folder.",
     )
     seed: Seed = Field(0, description="Decides every cell and hack that has no seed of its own.")
     truncation: Truncation = Field(0.5, description="Low is typical of the class; high is varied.")
-    grid: Annotated[list[list[CellSpec]], BeforeValidator(_rows)] = Field(
+    # Only the model's family can check a cell, so that waits until the model is known.
+    grid: Annotated[list[list[Any]], BeforeValidator(_rows)] = Field(
         description="Rows of cells, all of one length."
     )
     hacks: Annotated[Chains, BeforeValidator(_or_empty, json_schema_input_type=Chains | None)] = (

@@ -48,7 +48,7 @@ def format_of(path: Path) -> Format:
     if path.suffix.lower() not in PICTURES:
         raise UsageError(
             f"{path} is not a picture's name, which ends in {', '.join(PICTURES)}.\n"
-            "An MP4 or GIF needs a recipe with an `animation`, and does not carry it."
+            "An MP4 or GIF needs a recipe with an `animation`, and a folder's name ends in /."
         )
     return PICTURES[path.suffix.lower()]
 

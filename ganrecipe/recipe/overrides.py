@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ganrecipe.errors import Place, Problem, RecipeError, UsageError, quoted
 from ganrecipe.hacks.registry import all_hacks
-from ganrecipe.models.biggan.genomes import is_reference
+from ganrecipe.models.registry import text_keys
 from ganrecipe.recipe import yaml_text
 from ganrecipe.recipe.tree import Item, SizeLimit, from_python
+from ganrecipe.specs.cells import SHORTHAND
 
 Changes = Iterable[str] | Mapping[str, object]
 
@@ -32,8 +33,8 @@ def _parse(text: str) -> Override:
     name, sign, value = text.partition("=")
     if not sign or not name.strip():
         raise UsageError(f"{quoted(text)} sets nothing. Write name=value, as in --set seed=3.")
-    is_key = name.endswith(".artbreeder")  # which stays as it is typed
-    parsed = value if is_key else yaml_text.parse(value, f"--set {name}")[0].plain()
+    is_text = name.rpartition(".")[2] in text_keys()
+    parsed = value if is_text else yaml_text.parse(value, f"--set {name}")[0].plain()
     return _override(name.strip(), parsed, f"--set {text}")
 
 
@@ -90,8 +91,8 @@ def _set_in_list(item: Item, depth: int, override: Override) -> Item:
 def _main_key(path: tuple[str, ...], item: Item) -> str | None:
     """The key that a shorthand at this path stands for."""
     match path:
-        case ("grid", "cell") | ("grid", _, _):
-            return "artbreeder" if is_reference(str(item.value)) else "class"
+        case ("grid", "cell") | ("grid", _, _) | (*_, "through", _):
+            return SHORTHAND
         case ("hacks", _, _, name) if name in all_hacks():
             return all_hacks()[name].main
         case (*_, "mask"):

@@ -1,30 +1,49 @@
 """The JSON Schema by which editors complete and check recipes."""
 
+import functools
 import json
+from collections import ChainMap
+import operator
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from ganrecipe.identity import hash_json
+from ganrecipe.models.registry import cell_specs, named_models
 from ganrecipe.recipe.animation import Animation, Keyframes
 from ganrecipe.recipe.fields import Recipe
-from ganrecipe.recipe.templates import GeneratedGrid
-from ganrecipe.specs.cells import CellSpec
+from ganrecipe.recipe.templates import GridSize
 
 _COMPUTED = {"$ref": "#/$defs/Computed"}
 _COMPUTED_LATER = {"computed": True}  # pydantic would refuse a reference that it did not make
 _PLAIN = "integer", "number", "boolean", "array"  # text may hold an expression as it is
 
 
-class _Written(Recipe):
-    """A picture made by bending a GAN."""
-
-    grid: list[list[CellSpec]] | GeneratedGrid | None = Field(  # type: ignore[assignment]
-        None, description="Rows of cells, all of one length; or rows, columns and one cell."
+def _written() -> type[Recipe]:
+    """A recipe before it is expanded, with the cells of all the families that are installed."""
+    cell: Any = functools.reduce(operator.or_, cell_specs())
+    generated = create_model(
+        "GeneratedGrid",
+        __base__=GridSize,
+        __doc__="A grid of one cell, written in terms of `row` and `col`, which count from 0.",
+        cell=(cell, Field(description="The cell that each place holds.")),
     )
-    extends: str | None = Field(None, description="A recipe to start from, by its path.")
-    vars: dict[str, Keyframes | Any] | None = Field(None, description="Values for ${{ }} to use.")
-    animation: Animation | None = None
+    rows = "Rows of cells, all of one length; or rows, columns and one cell."
+    model = Recipe.model_fields["model"].description
+    return create_model(
+        "Written",
+        __base__=Recipe,
+        __doc__=Recipe.__doc__,
+        model=(
+            str | None,
+            Field(None, description=model, examples=[m.name for m in named_models()]),
+        ),
+        grid=(list[list[cell]] | generated | None, Field(None, description=rows)),
+        extends=(str | None, Field(None, description="A recipe to start from, by its path.")),
+        vars=(dict[str, Keyframes | Any] | None, Field(None, description="Values for ${{ }}.")),
+        animation=(Animation | None, None),
+    )
 
 
 class _Generator(GenerateJsonSchema):
@@ -45,7 +64,9 @@ class _Generator(GenerateJsonSchema):
 
 
 def schema_text() -> str:
-    schema = _Written.model_json_schema(schema_generator=_Generator)
+    schema = _written().model_json_schema(schema_generator=_Generator)
+    cells = [schema["$defs"][spec.__name__]["anyOf"][0]["properties"] for spec in cell_specs()]
+    schema = _with_cell_keys(schema, dict(ChainMap(*cells)))
     keyframes = schema["$defs"].pop("Keyframes")
     [recipe, _] = schema.pop("anyOf")
     schema = _widened(schema | recipe)
@@ -54,7 +75,28 @@ def schema_text() -> str:
     schema["$defs"] |= {"Computed": {"anyOf": [expression, {"$ref": "#/$defs/Keyframes"}]}}
     heading = {"$schema": _Generator.schema_dialect, "title": "ganrecipe recipe"}
     needs = {"anyOf": [{"required": ["grid"]}, {"required": ["extends"]}]}
-    return json.dumps(heading | needs | schema, indent=1) + "\n"
+    schema = heading | needs | schema
+    return json.dumps(schema | {"$comment": hash_json(schema)}, indent=1) + "\n"
+
+
+def is_unchanged_schema(data: bytes) -> bool:
+    """Whether a file is a schema that ganrecipe wrote. Its comment is the hash of the rest."""
+    try:
+        schema = json.loads(data)
+        return schema.pop("$comment") == hash_json(schema)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return False
+
+
+def _with_cell_keys(schema: Any, keys: dict[str, Any]) -> Any:
+    """A hack that allows unknown keys, as `condition` does, takes those of a cell."""
+    if isinstance(schema, list):
+        return [_with_cell_keys(part, keys) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "properties" in schema and schema.get("additionalProperties") is True:
+        return schema | {"properties": keys | schema["properties"], "additionalProperties": False}
+    return {name: _with_cell_keys(part, keys) for name, part in schema.items()}
 
 
 def _widened(schema: Any) -> Any:

@@ -5,14 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import Field
-
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, did_you_mean, quoted
 from ganrecipe.recipe.animation import Keyframes
 from ganrecipe.recipe.expressions import compile_expression
 from ganrecipe.recipe.tree import Item, SizeLimit, from_python
-from ganrecipe.specs.cells import CellSpec
 from ganrecipe.specs.settings import Settings, whole
 
 Scope = dict[str, object]
@@ -21,6 +18,8 @@ Result = TypeVar("Result")
 BUILT_IN = "t", "frame", "frames", "row", "col", "rows", "columns", "pi"
 
 _MARKER = re.compile(r"\$\{\{(.*?\}*)\}\}", re.DOTALL)
+# A short expression can read a long list for each of 4096 cells, so the limits on size alone would
+# let a stranger's recipe run for hours. Work is counted, not timed, to give one answer everywhere.
 _WORK = 20_000_000  # values that expressions may look through, which takes under a second
 _COMPILING, _SPELLING = 500, 20  # in those units: for a character, and for a value made into text
 
@@ -28,12 +27,6 @@ _COMPILING, _SPELLING = 500, 20  # in those units: for a character, and for a va
 class GridSize(Settings):
     rows: Annotated[int, *whole(1, limits.CELLS)] = 1
     columns: Annotated[int, *whole(1, limits.CELLS)] = 1
-
-
-class GeneratedGrid(GridSize):
-    """A grid of one cell, written in terms of `row` and `col`, which count from 0."""
-
-    cell: CellSpec = Field(description="The cell that each place holds.")
 
 
 class Unevaluated:
@@ -67,9 +60,6 @@ class Expander:
         if "keys" in item.value:
             value = self._noting(item, lambda: Keyframes.read(item.plain()).at(t, self.loops))
             return self._placed(value, item, depth)
-        if "through" in item.value:
-            defaults = {"at": Item(t, item.place), "loop": Item(self.loops, item.place)}
-            return item._replace(value=defaults | item.value)
         return item
 
     def grid(self, item: Item) -> Item:

@@ -2,7 +2,7 @@
 
 import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,25 @@ class Item(NamedTuple):
         if isinstance(self.value, list):
             return [item.plain() for item in self.value]
         return self.value
+
+    def mapped(self, change: "Callable[[Item, str], Item]", key: str = "") -> "Item":
+        """The tree with `change` applied to every item and its key, from the leaves up."""
+        value = self.value
+        if isinstance(value, dict):
+            value = {name: item.mapped(change, name) for name, item in value.items()}
+        elif isinstance(value, list):
+            value = [item.mapped(change) for item in value]
+        return change(Item(value, self.place, self.key_place), key)
+
+    @property
+    def is_unquoted_text(self) -> bool:
+        """Whether it is text that was typed without quotes, in the middle of its line."""
+        before, after = (
+            self.place.text[: self.place.column - 1],
+            self.place.text[self.place.column - 1 :],
+        )
+        is_typed = isinstance(self.value, str) and after.startswith(self.value)
+        return is_typed and not before.rstrip().endswith("-")
 
     def child(self, step: str | int) -> "Item | None":
         if isinstance(self.value, dict):

@@ -3,6 +3,7 @@
 import re
 
 DECIMAL_COMMA = "If a comma here is a decimal comma, write a point: 0.5, not 0,5."
+NO_COLON = "A key is followed by a colon and a space, as in `seed: 0`."
 
 _SIGNS = {
     r"^\s*\t|:\t|-\t": "This line has a tab. YAML is indented with spaces.",

@@ -6,6 +6,8 @@ YAML 1.1's surprises.
 
 import json
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ import yaml
 
 from ganrecipe import limits
 from ganrecipe.errors import Place, Problem, RecipeError, quoted
+from ganrecipe.models.registry import text_keys
 from ganrecipe.recipe import typos
 from ganrecipe.recipe.tree import Item, SizeLimit
 
@@ -21,12 +24,14 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,19}")
 NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$")
 _KEY = re.compile(r"[0-9a-fA-F]{20,40}")
 _NOT_FINITE = re.compile(r"[-+]?\.(nan|inf)", re.IGNORECASE)
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|II[*+]\0|MM\0[*+]|\0\0\0.ftyp", re.DOTALL)
 _LINE_BREAK = re.compile("\r\n|[\n\r]")
 
 # Pasted text brings these unseen. YAML would take them for letters or line ends, or refuse them.
 _UNSEEN = dict.fromkeys([0x0C, *range(0x7F, 0xA1), 0x2028, 0x2029], " ") | {0x200B: ""}
 _TABS_ALONE = re.compile(r"(?<![^\r\n])[ \t]+(?=[\r\n]|\Z)")
 
+_CLOSE_THE_QUOTE = "Close the quote that opens here."
 _QUOTE_IT = (
     'Put the expression in quotes, as in ["${{ x }}"]: it needs them inside [ ] or { }, or if it'
     " contains ': '."
@@ -41,6 +46,9 @@ def read_text(path: Path) -> str:
     except OSError as error:
         message = f"Cannot read this file: {error.strerror}"
         raise RecipeError(Problem(Place(str(path)), message, "Check the path.")) from None
+    if _PICTURE.match(data):
+        remedy = "Name a .yaml file. `ganrecipe extract` prints the recipe that a picture carries."
+        raise RecipeError(Problem(Place(str(path)), "This is a picture, not a recipe", remedy))
     if len(data) > limits.FILE_BYTES:
         message = f"This file is larger than {limits.FILE_BYTES:,} bytes"
         raise RecipeError(Problem(Place(str(path)), message, "Is it a recipe?"))
@@ -67,7 +75,7 @@ def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
 class _Reader:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file, self.lines = text, file, _LINE_BREAK.split(text)
-        self.size_limit = SizeLimit()
+        self.size_limit, self.text_keys = SizeLimit(), text_keys()
         self.problems: list[Problem] = []
 
     def at(self, line: int, column: int) -> Place:
@@ -98,10 +106,37 @@ class _Reader:
     def syntax_problem(self, error: yaml.MarkedYAMLError) -> Problem:
         place = self.place(error.problem_mark)
         cause = typos.suspect(place.text) or _QUOTE_IT * ("${{" in place.text)
+        if slip := self._earlier_slip(error):
+            place, cause = slip[0], typos.suspect(slip[0].text) or slip[1]
         if not cause and error.context_mark and "flow" in str(error.context):
             place, cause = self.place(error.context_mark), "Close the bracket that opens here."
         cause = cause or "Check the indentation, and that every bracket and quote so far is closed."
         return Problem(place, f"This is not valid YAML: {error.problem}", cause)
+
+    def _earlier_slip(self, error: yaml.MarkedYAMLError) -> tuple[Place, str] | None:
+        """YAML lets text run on over lines, so it notices these only where that stops working."""
+        with suppress(yaml.YAMLError):
+            tokens: Iterable[Any] = yaml.scan(self.text, yaml.CBaseLoader)
+            for token in (each for each in tokens if getattr(each, "style", "") in ("'", '"')):
+                if token.start_mark.line != token.end_mark.line:
+                    return self.place(token.start_mark), _CLOSE_THE_QUOTE
+        if "quoted scalar" in str(error.context) and "escape" not in str(error.problem):
+            return self.place(error.context_mark), _CLOSE_THE_QUOTE
+        if "simple key" in str(error.context):
+            return self.place(error.context_mark), typos.NO_COLON
+        if "mapping values" in str(error.problem):
+            return self._line_without_a_colon(self.place(error.problem_mark).line - 1)
+        return None
+
+    def _line_without_a_colon(self, before: int) -> tuple[Place, str] | None:
+        """The nearest line above this one that has any text, if it has no key."""
+        for line in reversed(range(before)):
+            code = self.lines[line].partition("#")[0]
+            if code.strip():
+                start = len(code) - len(code.lstrip(" -"))
+                has_key = re.search(r":(\s|$)", code) or code.startswith("---")
+                return None if has_key else (self.at(line, start), typos.NO_COLON)
+        return None
 
     def build(self, node: yaml.Node, depth: int) -> Item:
         place = self.place(node.start_mark)
@@ -131,7 +166,7 @@ class _Reader:
                 remedy = 'For an expression write "${{ x }}", with the $ and the quotes.'
                 raise RecipeError(Problem(place, "A key must be a word or a number", remedy))
             key = str(int(key_node.value)) if _WHOLE.fullmatch(key_node.value) else key_node.value
-            if key == "artbreeder" and isinstance(item.value, int | float):
+            if key in self.text_keys and isinstance(item.value, int | float):
                 item = item._replace(value=value_node.value)
             if key == "<<":
                 merged = _merge(item) | merged
@@ -158,7 +193,7 @@ def _merge(item: Item) -> dict[str, Item]:
 
 def _scalar(node: Any) -> object:
     text: str = node.value
-    if node.style or _KEY.fullmatch(text):  # quoted, a block of text, or Artbreeder's
+    if node.style or _KEY.fullmatch(text):  # quoted, a block of text, or a long key
         return text
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]

@@ -4,7 +4,10 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
+
+from ganrecipe.geometry import Floats
 
 Ease = Annotated[
     Literal["smooth", "linear", "in", "out"],
@@ -36,3 +39,16 @@ def between(times: Sequence[float], t: float, loops: bool, ease: Ease) -> tuple[
         return max(after - 1, 0), max(after - 1, 0), 0
     fraction = _CURVES[ease]((t - start) / (stop - start))
     return (after - 1) % len(times), after % len(times), fraction
+
+
+def slerp(
+    start: Sequence[float] | Floats, stop: Sequence[float] | Floats, fraction: float
+) -> tuple[float, ...]:
+    """A latent on the great circle. A straight line passes near the origin, where all is bland."""
+    a, b = np.array(start, float), np.array(stop, float)
+    first, last = np.linalg.norm(a), np.linalg.norm(b)
+    angle = np.arccos(np.clip(a @ b / (first * last + 1e-30), -1, 1))
+    if min(first, last) == 0 or np.sin(angle) < 1e-4:
+        return tuple((a + fraction * (b - a)).tolist())
+    way = np.sin((1 - fraction) * angle) * a / first + np.sin(fraction * angle) * b / last
+    return tuple((way / np.sin(angle) * (first + fraction * (last - first))).tolist())

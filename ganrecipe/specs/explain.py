@@ -1,13 +1,12 @@
 """Puts pydantic's findings into an artist's words, each with a remedy."""
 
-import difflib
 import re
 from collections.abc import Callable
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ganrecipe.errors import Invalid, Invalids, did_you_mean, quoted
+from ganrecipe.errors import Invalid, Invalids, did_you_mean, quoted, spelt_like
 
 Advice = Callable[[str], str]  # where an unknown key belongs, if that is known
 
@@ -30,7 +29,7 @@ def explain(
     """The faults in a mapping whose keys should be among `keys`."""
     findings = error.errors()
     unknown = [str(item["loc"][-1]) for item in findings if item["type"] == "extra_forbidden"]
-    misspelt = {match for key in unknown for match in difflib.get_close_matches(key[:80], keys, 1)}
+    misspelt = {match for key in unknown for match in spelt_like(key, keys)}
     faults: list[Invalid] = []
     for finding in findings:
         if finding["type"] != "missing" or finding["loc"][-1] not in misspelt:

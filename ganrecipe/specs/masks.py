@@ -2,13 +2,15 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.geometry import Frame
+from ganrecipe.identity import Dependency, hash_file
+from ganrecipe.inputs import Inputs
 from ganrecipe.maps import masks
-from ganrecipe.specs.assets import Assets
+from ganrecipe.maps.mask_images import MaskImage, read_mask
 from ganrecipe.specs.settings import Distance, Flag, Number, Seed, Settings
 
 _KINDS = "rectangle", "ellipse", "gradient", "noise", "image"
@@ -55,13 +57,27 @@ class MaskSpec(Settings):
     invert: Flag = Field(False, description="Act everywhere else instead.")
     seed: Seed | None = Field(None, description="For noise; by default the recipe's.")
 
+    _picture: MaskImage | None = PrivateAttr(None)
+
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise Invalid("A mask has exactly one shape", f"Give one of: {', '.join(_KINDS)}.")
         return self
 
-    def resolve(self, frame: Frame, seed: int, assets: Assets) -> masks.Mask:
+    def load(self, inputs: Inputs) -> None:
+        if (name := self.image) is None:
+            return
+        try:
+            path = inputs.file(name, limits.MASK_BYTES)
+            sha256 = inputs.once(("mask", path), lambda: hash_file(path))
+            self._picture = read_mask(path, sha256, inputs.memory)
+        except Invalids as error:
+            raise Invalids(error.under("mask", "image")) from None
+        inputs.note(Dependency("mask", name, sha256))
+        inputs.held[sha256] = self._picture.memory
+
+    def resolve(self, frame: Frame, seed: int) -> masks.Mask:
         common = frame, self.feather, self.invert
         if bounds := self.rectangle or self.ellipse:
             if max(bounds[0] - frame.width, bounds[1] - frame.height) > _FAR:
@@ -73,10 +89,7 @@ class MaskSpec(Settings):
             return masks.Gradient(*common, masks.Quad(*self.gradient))
         if self.noise:
             return masks.Clouds(*common, self.noise, seed if self.seed is None else self.seed)
-        try:
-            data = assets.read(self.image or "", limits.MASK_BYTES)
-            # A painted edge is as the artist painted it, unless they ask.
-            feather = self.feather if "feather" in self.model_fields_set else 0
-            return masks.painting(frame, feather, self.invert, data)
-        except Invalids as error:
-            raise Invalids(error.under("mask", "image")) from None
+        assert self._picture
+        # A painted edge is as the artist painted it, unless they ask.
+        feather = self.feather if "feather" in self.model_fields_set else 0
+        return masks.Painting(frame, feather, self.invert, self._picture)

@@ -1,30 +1,30 @@
 """What the page says about a plan or a failure, as JSON values."""
 
 import itertools
+from pathlib import Path
 from typing import Any
 
 from ganrecipe import limits
 from ganrecipe.errors import Place, Problem, RecipeError
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.models.family import Description
 from ganrecipe.plan.plan import Plan
-from ganrecipe.specs.cells import describe
 from ganrecipe.watch.proofs import PreviewRegion, is_mural
 
 Json = dict[str, Any]
 
 
-def about_plan(plan: Plan, regions: list[PreviewRegion]) -> Json:
+def about_plan(plan: Plan, texts: dict[Path, str], regions: list[PreviewRegion]) -> Json:
     _, height, width = plan.box.size
     proofs = [{"region": area.region, "at": [area.left, area.top]} for area in regions]
     return {
         "model": plan.model.name,
         "size": [width, height],
         "proofs": proofs if is_mural(plan) else [],
-        "columns": plan.grid.columns,
-        "cells": [{"classes": describe(cell), "seed": _seed(cell)} for cell in plan.cells],
+        "columns": plan.loaded.grid.columns,
+        "cells": [_cell(plan.model.architecture.describe(cell)) for cell in plan.cells],
         "chain": _chain(plan),
         "notices": plan.notices,
-        "recipes": [{"name": path.name, "text": text} for path, text in plan.origin.texts.items()],
+        "recipes": [{"name": path.name, "text": text} for path, text in texts.items()],
     }
 
 
@@ -45,9 +45,9 @@ def about_failure(error: Exception) -> list[Json]:
     ]
 
 
-def _seed(cell: Cell) -> str:
-    """As text, because JavaScript rounds large numbers."""
-    return str(cell.seed) if cell.latent is None else "own latent"
+def _cell(cell: Description) -> Json:
+    """The seed is text, because JavaScript rounds large numbers."""
+    return {"classes": cell.content, "seed": "own latent" if cell.seed is None else str(cell.seed)}
 
 
 def _chain(plan: Plan) -> list[Json]:

@@ -1,6 +1,6 @@
 """The finished pictures that are remembered."""
 
-from ganrecipe.watch.picture import Preview, PreviewBlock
+from ganrecipe.watch.preview import Preview, PreviewBlock
 from ganrecipe.watch.proofs import PreviewRegion
 
 

@@ -17,7 +17,7 @@ _COLUMNS = 2
 class PreviewRegion(NamedTuple):
     """A region of a plan's picture, and its place in the preview. Equal regions look the same."""
 
-    key: str
+    identity: str
     region: tuple[int, int, int, int]  # x, y, width, height
     left: int
     top: int
@@ -36,14 +36,16 @@ def is_mural(plan: Plan) -> bool:
 def regions(plan: Plan, spots: tuple[Spot, ...]) -> list[PreviewRegion]:
     _, height, width = plan.box.size
     if not is_mural(plan):
-        return [PreviewRegion(plan.key, (0, 0, width, height), 0, 0)]
+        return [PreviewRegion(plan.identity, (0, 0, width, height), 0, 0)]
     side = max(plan.block, _LEAST_SIDE)
     wide, high, gap = min(side, width), min(side, height), side // 32
     crops = []
     for index, (x, y) in enumerate(spots):
         row, column = divmod(index, _COLUMNS)
         region = _start(x, wide, width), _start(y, high, height), wide, high
-        crops.append(PreviewRegion(plan.key, region, column * (wide + gap), row * (high + gap)))
+        crops.append(
+            PreviewRegion(plan.identity, region, column * (wide + gap), row * (high + gap))
+        )
     return crops
 
 

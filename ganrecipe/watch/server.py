@@ -1,4 +1,4 @@
-"""Serves the page and the board on loopback, to that page alone. No address names a file."""
+"""Serves the page and its state on loopback, to that page alone. No address names a file."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ganrecipe.errors import UsageError
-from ganrecipe.watch.picture import Preview
+from ganrecipe.watch.preview import Preview
 from ganrecipe.watch.state import PageState
 
 _PAGE = Path(__file__).parent / "page"
@@ -50,10 +50,10 @@ class Reply(NamedTuple):
 
 
 @contextmanager
-def serving(board: PageState, port: int = 0) -> Iterator[str]:
+def serving(state: PageState, port: int = 0) -> Iterator[str]:
     """Gives the page's address. Port 0 means any that is free."""
     try:
-        server = _Server(board, port)
+        server = _Server(state, port)
     except OSError as error:
         raise UsageError(
             f"Cannot listen on port {port}: {error.strerror}.\n"
@@ -72,9 +72,9 @@ class _Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # where it would take a port that is in use
     request_queue_size = 64
 
-    def __init__(self, board: PageState, port: int) -> None:
+    def __init__(self, state: PageState, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.board = board
+        self.state = state
         self.page = {
             path.name: Reply(path.read_bytes(), f"{_KINDS[path.suffix]}; charset=utf-8")
             for path in _PAGE.iterdir()
@@ -107,31 +107,31 @@ class _Handler(BaseHTTPRequestHandler):
         return is_local and (self.path == "/" or not is_foreign)  # a link may lead to the page
 
     def _look(self) -> Reply:
-        board, page = self.server.board, self.server.page
+        state, page = self.server.state, self.server.page
         match self.path.split("/")[1:]:
             case [""]:
                 return page["index.html"]
             case [name] if name in page:
                 return page[name]
             case ["state"]:
-                return Reply.of(board.state())
+                return Reply.of(state.as_json())
             case ["state", "after", revision] if _is_number(revision):
-                return Reply.of(board.state(int(revision)))
-            case ["pictures", name, part] if picture := board.picture(name):
+                return Reply.of(state.as_json(int(revision)))
+            case ["pictures", name, part] if picture := state.picture(name):
                 return _part(picture, part)
         return Reply.refusal(HTTPStatus.NOT_FOUND)
 
     def _change(self) -> Reply:
-        board = self.server.board
+        state = self.server.state
         match self.path, self._body():
-            case "/frame", {"frame": int(frame)} if 0 <= frame < board.frames:
-                board.show_frame(int(frame))
+            case "/frame", {"frame": int(frame)} if 0 <= frame < state.frames:
+                state.show_frame(int(frame))
             case "/proof", {
                 "index": int(index),
                 "x": int() | float() as x,
                 "y": int() | float() as y,
-            } if 0 <= index < len(board.view.spots) and 0 <= x <= 1 and 0 <= y <= 1:
-                board.move_proof(index, (x, y))
+            } if 0 <= index < len(state.view.spots) and 0 <= x <= 1 and 0 <= y <= 1:
+                state.move_proof(index, (x, y))
             case _:
                 return Reply.refusal(HTTPStatus.BAD_REQUEST)
         return Reply.of({})

@@ -3,27 +3,11 @@
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+
+from ganrecipe.files import Stamp
 
 POLL = 0.02  # seconds between looks
 _GRACE = 0.5  # seconds for which a file may be gone or empty in the middle of a save
-
-
-class Stamp(NamedTuple):
-    """All zeros for a file that is not there."""
-
-    size: int = 0
-    inode: int = 0
-    modified: int = 0
-    changed: int = 0
-
-    @staticmethod
-    def of(path: Path) -> "Stamp":
-        try:
-            stat = path.stat()
-        except (OSError, ValueError):
-            return Stamp()
-        return Stamp(stat.st_size, stat.st_ino, stat.st_mtime_ns, stat.st_ctime_ns)
 
 
 class Stamps:
@@ -35,8 +19,11 @@ class Stamps:
     def are_stale(self) -> bool:
         return any(Stamp.of(path) != stamp for path, stamp in self.seen.items())
 
-    def add(self, paths: set[Path]) -> None:
-        self.seen = Stamps(paths).seen | self.seen
+    def add(self, paths: set[Path]) -> bool:
+        """Whether any of them is new."""
+        fresh = Stamps(paths - self.seen.keys()).seen
+        self.seen |= fresh
+        return bool(fresh)
 
     def keep(self, paths: set[Path]) -> None:
         self.seen = {path: stamp for path, stamp in self.seen.items() if path in paths}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ganrecipe.watch.facts import Json
 from ganrecipe.watch.history import History
-from ganrecipe.watch.picture import Preview
+from ganrecipe.watch.preview import Preview
 from ganrecipe.watch.proofs import SPOTS, Spot
 
 
@@ -40,7 +40,7 @@ class PageState:
             self._revision += 1
             self._changed.notify_all()
 
-    def state(self, after: int = -1, patience: float = 20) -> Json:
+    def as_json(self, after: int = -1, patience: float = 20) -> Json:
         """As soon as the revision is not `after`, or else in `patience` seconds."""
         with self._changed:
             self._changed.wait_for(lambda: self._revision != after, patience)

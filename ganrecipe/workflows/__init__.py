@@ -1,1 +1,1 @@
-"""Work on more than one picture at a time: batches, films, sweeps, editions and clusters."""
+"""What the commands do with renders: batches, films, sweeps, golden images and redrawing."""

@@ -1,21 +1,22 @@
-"""Renders recipes to files: naming them, guarding other files, and skipping what is up to date."""
+"""Renders recipes to files: finding them, naming their files, and skipping what is up to date."""
 
 import time
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from ganrecipe.engine.drawing import region_of
-from ganrecipe.errors import UsageError, quoted
-from ganrecipe.geometry import Box
-from ganrecipe.output import still
-from ganrecipe.output.fingerprint import fingerprint
-from ganrecipe.output.painter import Painter
-from ganrecipe.plan.load import Work
+from ganrecipe.errors import GanrecipeError, UsageError, quoted
+from ganrecipe.loading.work import Work
+from ganrecipe.output.still import PictureFile
+from ganrecipe.output.video import video_size
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import show_seconds, tell
 from ganrecipe.recipe.document import SUFFIXES
-from ganrecipe.recipe.output import FORMATS, format_of
-from ganrecipe.workflows import film, ledger
+from ganrecipe.recipe.output import FORMATS
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.film import Film
+from ganrecipe.workflows.saving import Saving
 
 
 def find_recipes(paths: list[Path]) -> list[Path]:
@@ -40,101 +41,70 @@ def _meant(path: Path) -> str:
     return "Check the path. If it is part of another argument, put that in quotes."
 
 
-def refuse_own_file(path: Path, work: Work) -> None:
-    if path.exists() and any(each.exists() and each.samefile(path) for each in work.inputs()):
-        raise UsageError(f"{path} is one of this recipe's own files. Name another with -o.")
+def inputs_of(recipes: list[Path], open_work: Callable[[Path], Work]) -> set[Path]:
+    """Every file that these recipes read, as far as they can be loaded."""
+    paths = set(recipes)
+    for recipe in recipes:
+        with suppress(GanrecipeError, OSError):
+            work = open_work(recipe)
+            with suppress(GanrecipeError):
+                deque(work.plans(), maxlen=0)
+            paths |= work.inputs.paths
+    return paths
 
 
-@dataclass
-class Batch:
-    painter: Painter
-    output: Path | None = None  # a file, or a folder to use instead of out/
-    frames: slice | None = None
-    metadata: bool = True
-    force: bool = False
-    _written: dict[Path, Path | None] = field(default_factory=dict)
+def render_work(
+    work: Work,
+    renderer: Renderer,
+    saving: Saving,
+    name: str = "picture",
+    frames: slice | None = None,
+    skips: bool = True,
+) -> None:
+    """Draw a still or a film into its file, unless `skips` and that is up to date.
 
-    def render(self, work: Work, name: str = "picture") -> None:
-        """`name` is what the file is called, if `output` does not say."""
-        start, frames = time.perf_counter(), self._frames(work)
-        plan = work.plan(frames[0])
-        for notice in plan.notices:
-            tell(notice)
-        box = region_of(plan.box, self.painter.options.region)
-        path = self._path(work, plan, name, frames)
-        self._guard(path, work)
-        self.painter.cache = None
-        if work.document.animation:
-            is_drawn = self._film(work, path, box, frames)
-        else:
-            is_drawn = self._still(work, plan, path)
-        length = f", {len(frames)} frames" if work.document.animation else ""
-        took = show_seconds(time.perf_counter() - start) if is_drawn else "up to date"
-        tell(f"{path}  {box.x.length}×{box.y.length}{length}  {took}")
+    `name` is what the file is called, if `saving` does not say.
+    """
+    start, chosen = time.perf_counter(), _frames(work, frames)
+    plan = work.plan(chosen[0])
+    for notice in plan.notices:
+        tell(notice)
+    path, box = saving.path(_file_name(work, plan, name, chosen, renderer)), renderer.box(plan)
+    saving.spare_inputs(path, work)
+    renderer.cache = None
+    if work.document.animation:
+        is_drawn = Film(work, renderer, saving, chosen, path).write(skips)
+        size = "{}×{}".format(*video_size(box, path.suffix.lower()[1:])) + f", {len(chosen)} frames"
+    else:
+        recorder = saving.recorder(work, renderer.options)
+        picture = PictureFile(plan, renderer, recorder, path, "picture", saving.force)
+        saving.claim(path, work)
+        is_drawn = not (skips and picture.target.is_current())
+        if is_drawn:
+            picture.write()
+        size = f"{box.x.length}×{box.y.length}"
+    tell(
+        f"{path}  {size}  {show_seconds(time.perf_counter() - start) if is_drawn else 'up to date'}"
+    )
 
-    def _still(self, work: Work, plan: Plan, path: Path) -> bool:
-        format_of(path)  # a bad name is refused before the weights are fetched
-        key = fingerprint(plan, self.painter.options, plan.output, self.metadata)
-        if not self.force and ledger.is_current(path, key):
-            return False
-        still.to_file(plan, self.painter, path, self.metadata)
-        ledger.note(path, key, work.document.path)
-        return True
 
-    def _film(self, work: Work, path: Path, box: Box, frames: range) -> bool:
-        if path.suffix.lower() not in film.SUFFIXES:
-            raise UsageError(
-                f"Cannot write {path}. An animation ends in {', '.join(film.SUFFIXES)}."
-            )
-        work.check_video(box, path.suffix.lower()[1:])
-        shots = film.Film(work, self.painter, frames)
-        if path.suffix.lower() == ".png":
-            for frame in frames:
-                self._guard(shots.numbered(path, frame), work)
-            shots.to_pictures(path, self.metadata, self.force)
-        elif self.force or not ledger.is_current(path, shots.key):
-            shots.to_video(path)
-            ledger.note(path, shots.key, work.document.path)
-        else:
-            return False
-        return True
+def _frames(work: Work, part: slice | None) -> range:
+    if part and not work.document.animation:
+        raise UsageError("--frames needs a recipe with an `animation`.")
+    frames = range(work.frames)[part or slice(None)]
+    if not frames:
+        raise UsageError(f"That leaves no frames. They run from 0 to {work.frames - 1}.")
+    return frames
 
-    def _frames(self, work: Work) -> range:
-        if self.frames and not work.document.animation:
-            raise UsageError("--frames needs a recipe with an `animation`.")
-        frames = range(work.frames)[self.frames or slice(None)]
-        if not frames:
-            raise UsageError(f"That leaves no frames. They run from 0 to {work.frames - 1}.")
-        return frames
 
-    @property
-    def names_a_file(self) -> bool:
-        return self.output is not None and bool(self.output.suffix) and not self.output.is_dir()
-
-    def _path(self, work: Work, plan: Plan, name: str, frames: range) -> Path:
-        """A part gets a name of its own, so that a proof never replaces the whole."""
-        if self.output and self.names_a_file:
-            return self.output
-        folder, animation = self.output or Path("out"), work.document.animation
-        if region := self.painter.options.region:
-            name += "-{}-{}-{}x{}".format(*region)
-        if animation is None:
-            return folder / f"{name}{FORMATS[plan.output.format].suffixes[0]}"
-        if animation.format == "png":
-            return folder / name / f"{name}.png"
-        part = f"-{frames.start}-{frames.stop}" if len(frames) < work.frames else ""
-        return folder / f"{name}{part}.{animation.format}"
-
-    def _guard(self, path: Path, work: Work) -> None:
-        recipe, target = work.document.path, path.resolve()
-        refuse_own_file(path, work)
-        entry = None if self.names_a_file else ledger.look_up(path)
-        owner = self._written.get(target) or (
-            Path(entry.recipe) if entry and entry.recipe else None
-        )
-        if owner and recipe and owner.exists() and not owner.samefile(recipe):
-            raise UsageError(
-                f"{recipe} would replace {path}, the picture of {owner}.\n"
-                "Rename one of the recipes, or name the file with -o."
-            )
-        self._written[target] = recipe
+def _file_name(work: Work, plan: Plan, name: str, frames: range, renderer: Renderer) -> str:
+    """A part gets a name of its own, so that a proof never replaces the whole."""
+    animation = work.document.animation
+    if region := renderer.options.region:
+        name += "-{}-{}-{}x{}".format(*region)
+    if animation is None:
+        return f"{name}{FORMATS[plan.output.format].suffixes[0]}"
+    if animation.format == "png":
+        return f"{name}/{name}.png"
+    part = f"-{frames.start}-{frames.stop}" if len(frames) < work.frames else ""
+    return f"{name}{part}.{animation.format}"

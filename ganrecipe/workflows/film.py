@@ -1,90 +1,162 @@
 """Renders an animation. Frames go through the disk, so memory is flat and a render resumes."""
 
+import itertools
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from ganrecipe import files
-from ganrecipe.engine.drawing import region_of
+from ganrecipe.engine.trimming import trim
+from ganrecipe.errors import UsageError
 from ganrecipe.extras import require
-from ganrecipe.output import spool
-from ganrecipe.output.fingerprint import digest, fingerprint
-from ganrecipe.output.painter import Job, Painter
+from ganrecipe.identity import Dependency, digest
+from ganrecipe.loading.work import Work
+from ganrecipe.output import partial, video
 from ganrecipe.output.still import PictureFile
-from ganrecipe.output.video import encode_video
-from ganrecipe.plan.load import Work
+from ganrecipe.output.target import Seal, Target, read_seal, refusal
+from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import progress_bar, tell
-from ganrecipe.workflows import ledger
+from ganrecipe.render.executor import Job
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.saving import Saving
 
-SUFFIXES = ".mp4", ".gif", ".webp", ".png"
+_SUFFIXES = ".mp4", ".gif", ".webp", ".png"
 
 
 class Film:
-    """Making one checks all of its frames."""
+    """Every frame is checked, and every file that would be replaced, before any is drawn."""
 
-    def __init__(self, work: Work, painter: Painter, frames: range) -> None:
-        self.work, self.painter, self.frames = work, painter, frames
+    def __init__(
+        self, work: Work, renderer: Renderer, saving: Saving, frames: range, path: Path
+    ) -> None:
+        if path.suffix.lower() not in _SUFFIXES:
+            raise UsageError(f"Cannot write {path}. An animation ends in {', '.join(_SUFFIXES)}.")
+        self.work, self.renderer, self.saving = work, renderer, saving
+        self.frames, self.path, self.kind = frames, path, path.suffix.lower()[1:]
         self.first = work.plan(frames[0])
-        self.box = region_of(self.first.box, painter.options.region)
-        self.keys = {n: fingerprint(plan, painter.options) for n, plan in work.film(frames)}
-        self.key = digest(self.keys, work.document.animation, self.first.output)
-        painter.share(work.plan(frames[i * (len(frames) - 1) // 7]) for i in (0, 2, 3, 7))
+        self.box = renderer.box(self.first)
+        self.recorder = saving.recorder(work, renderer.options)
+        work.check_video(self.box, self.kind)
 
-    def to_video(self, path: Path) -> None:
+    def write(self, skips: bool) -> bool:
+        """Whether anything had to be drawn."""
+        return self._write_pictures(skips) if self.kind == "png" else self._write_video(skips)
+
+    def _write_video(self, skips: bool) -> bool:
         animation = self.work.document.animation
         assert animation
-        animation = animation.model_copy(update={"format": path.suffix.lower()[1:]})
+        animation = animation.model_copy(update={"format": self.kind})
+        identities, dependencies = {}, dict[Dependency, None]()
+        for number, plan in self.work.plans(self.frames):
+            identities[number] = self.renderer.identity(plan)
+            dependencies |= dict.fromkeys(plan.loaded.dependencies())
+        part = (
+            (self.frames.start, self.frames.stop) if len(self.frames) < self.work.frames else None
+        )
+        record = self.recorder.of_many(self.first, dependencies, frames=part)
+        seal = Seal("video", digest(identities, animation, self.first.output, record))
+        target = Target(self.path, seal, self.saving.force)
+        self.saving.spare_inputs(self.path, self.work)
+        self.saving.claim(self.path, self.work)
+        if skips and target.is_current():
+            return False
+        target.check()
         require("av", "video")
-        with spool.workspace(path) as folder:
-            spool.forget_other_work(folder, set(self.keys.values()))
-            self._draw(folder, path)
+        self.renderer.prepare(self.first, afterwards=video.encoder_memory(self.box, self.kind))
+        with partial.workspace(self.path) as folder:
+            self._draw(identities, folder)
+            self.renderer.cache = None
+            trim()
+            frames = (self._drawn(folder, each).whole() for each in identities.values())
             encoded, quality = folder / "encoding", self.first.output.quality
-            frames = (self._spool(folder, key).whole() for key in self.keys.values())
-            encode_video(frames, self.box, animation, quality, encoded)
-            files.promote(encoded, path)
+            video.encode_video(frames, self.box, animation, quality, encoded)
+            target.replace_with(encoded, record.attachment)
+        return True
 
-    def _draw(self, folder: Path, path: Path) -> None:
-        frames = {key: number for number, key in self.keys.items()}  # equal ones are drawn once
-        begun = sum(self._spool(folder, key).journal.exists() for key in frames)
-        spool.check_space(folder, 3 * self.box.area * (len(frames) - begun + len(self.frames) // 4))
+    def _draw(self, identities: dict[int, str], folder: Path) -> None:
+        frames = {each: number for number, each in identities.items()}  # equal ones are drawn once
+        partial.forget_other_work(folder, set(frames))
+        begun = sum(self._drawn(folder, each).journal.exists() for each in frames)
+        needed = len(frames) - begun + len(self.frames) // 4
+        partial.check_space(folder, 3 * self.box.area * needed)
         if begun:
-            tell(f"Resuming {path}: {begun} of {len(frames)} frames were begun already.")
-        with progress_bar(path.name, len(frames) * self.box.area) as progress:
+            tell(f"Resuming {self.path}: {begun} of {len(frames)} frames were begun already.")
+        self._share()
+        with progress_bar(self.path.name, len(frames) * self.box.area) as progress:
 
-            def job(key: str) -> Job:
-                drawing = self.painter.drawing(self.work.plan(frames[key]))
-                drawing.check_memory()
-                pixels = self._spool(folder, key)
-                blocks = pixels.missing(drawing.blocks)
+            def job(identity: str) -> Job:
+                drawing = self.renderer.prepare(self.work.plan(frames[identity]))
+                drawn = self._drawn(folder, identity)
+                blocks = drawn.missing(drawing.blocks)
                 progress(self.box.area - sum(block.area for block in blocks))
-                return Job(drawing, blocks, 8, pixels.write)
+                return Job(drawing, blocks, drawn.write)
 
-            self.painter.paint(map(job, frames), progress)
+            self.renderer.run(map(job, frames), progress)
 
-    def _spool(self, folder: Path, key: str) -> spool.Spool:
-        return spool.Spool(folder / key, self.box, bits=8)
+    def _drawn(self, folder: Path, identity: str) -> partial.PartialPicture:
+        return partial.PartialPicture(folder / identity, self.box, bits=8)
 
-    def to_pictures(self, path: Path, metadata: bool, force: bool) -> None:
+    def _share(self) -> None:
+        """A few frames, at uneven intervals, show which layers hold still."""
+        spread = (self.frames[step * (len(self.frames) - 1) // 7] for step in (0, 2, 3, 7))
+        self.renderer.share(map(self.work.plan, spread))
+
+    def _write_pictures(self, skips: bool) -> bool:
         """x.png becomes x-0000.png, x-0001.png and so on. Those that are up to date are kept."""
-        keys = {n: digest(key, self.first.output, metadata) for n, key in self.keys.items()}
-        due = [n for n in keys if force or not ledger.is_current(self.numbered(path, n), keys[n])]
-        with spool.workspace(path) as folder:
-            spool.check_space(folder, 3 * self.box.area * self.first.output.bits // 8 * len(due))
+        targets = {n: self._picture(n, plan).target for n, plan in self.work.plans(self.frames)}
+        due = {n: target for n, target in targets.items() if not (skips and target.is_current())}
+        surplus = list(self._surplus())
+        for path in [*(target.path for target in due.values()), *surplus]:
+            self.saving.spare_inputs(path, self.work)
+        self.saving.claim(targets[self.frames[0]].path, self.work)
+        for target in due.values():
+            target.check()
+        if due:
+            self._draw_pictures(list(due))
+        for path in surplus:
+            path.unlink()
+        return bool(due or surplus)
+
+    def _draw_pictures(self, frames: list[int]) -> None:
+        self._share()
+        with partial.workspace(self.path) as folder:
+            size = 3 * self.box.area * self.first.output.bits // 8
+            partial.check_space(folder, size * len(frames))
 
             def job(number: int) -> Job:
-                drawing = self.painter.drawing(self.work.plan(number))
-                picture = PictureFile(drawing, self.numbered(path, number), metadata)
                 own = folder / str(number)  # two frames in flight may be equal
                 own.mkdir(exist_ok=True)
-                drawn = picture.job(own)
+                drawn = self._picture(number, self.work.plan(number)).job(own)
 
                 def finish() -> None:
                     drawn.finish()
-                    ledger.note(picture.path, keys[number], self.work.document.path)
-                    spool.forget_other_work(own, set())
+                    partial.forget_other_work(own, set())
 
                 return drawn._replace(finish=finish)
 
-            with progress_bar(path.name, len(due) * self.box.area) as progress:
-                self.painter.paint(map(job, due), progress)
+            with progress_bar(self.path.name, len(frames) * self.box.area) as progress:
+                self.renderer.run(map(job, frames), progress)
 
-    def numbered(self, path: Path, frame: int) -> Path:
-        return path.with_stem(f"{path.stem}-{frame:0{max(4, len(str(self.work.frames - 1)))}}")
+    def _picture(self, number: int, plan: Plan) -> PictureFile:
+        path, force = self._numbered(number), self.saving.force
+        return PictureFile(plan, self.renderer, self.recorder, path, "frame", force)
+
+    def _numbered(self, frame: int) -> Path:
+        digits = max(4, len(str(self.work.frames - 1)))
+        return self.path.with_stem(f"{self.path.stem}-{frame:0{digits}}")
+
+    def _surplus(self) -> Iterator[Path]:
+        """The frames of an earlier, longer render, which an editor would import with these."""
+        following = map(self._numbered, itertools.count(self.work.frames))
+        imported = set(itertools.takewhile(Path.is_file, following))
+        pattern = re.compile(rf"{re.escape(self.path.stem)}-([0-9]{{4,6}}){self.path.suffix}")
+        for path in sorted(self.path.parent.glob("*")):
+            found = pattern.fullmatch(path.name)
+            if not found or (
+                int(found[1]) < self.work.frames and path == self._numbered(int(found[1]))
+            ):
+                continue
+            seal = read_seal(path)
+            if (seal and seal.kind == "frame") or (path in imported and self.saving.force):
+                yield path
+            elif path in imported:
+                raise refusal(path, "would follow the last frame, and is not as ganrecipe wrote it")

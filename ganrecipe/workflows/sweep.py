@@ -1,28 +1,26 @@
-"""A contact sheet of a recipe's variants."""
+"""Draws a recipe's variants onto a contact sheet."""
 
 import itertools
 import math
 import re
 import shlex
-import textwrap
 from decimal import Decimal
-from functools import partial
-from typing import TYPE_CHECKING
 
 from ganrecipe import limits
-from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import UsageError, quoted
-from ganrecipe.output.painter import Painter, into_array
-from ganrecipe.plan.load import Work
-from ganrecipe.progress import progress_bar
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from ganrecipe.loading.work import Work
+from ganrecipe.output import partial
+from ganrecipe.output.contact_sheet import ContactSheet
+from ganrecipe.output.encode import encode, encoder_memory
+from ganrecipe.output.still import settings_for
+from ganrecipe.output.target import Seal, Target
+from ganrecipe.progress import progress_bar, tell
+from ganrecipe.recipe.output import Output, format_of
+from ganrecipe.render.renderer import Renderer, into_array
+from ganrecipe.workflows.saving import Saving
 
 _NUMBER = r"(-?[0-9]{1,10}(?:\.[0-9]{1,10})?)"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
-_GAP, _LINE = 14, 18  # pixels between pictures, and for a line of a label
-_NARROWEST = 160  # pixels that a label gets, under however narrow a picture
 
 
 def read_axis(text: str, work: Work) -> list[str]:
@@ -55,41 +53,44 @@ def _split(values: str) -> list[str]:
     return parts
 
 
-def sweep(work: Work, axes: list[list[str]], painter: Painter, longest: int) -> "Image":
-    """The first axis runs across, and any second one down."""
-    if len(axes) > 2 or math.prod(map(len, axes)) > limits.VARIANTS:
+def sweep(
+    work: Work, axes: list[list[str]], longest: int, renderer: Renderer, saving: Saving, name: str
+) -> None:
+    """Write a contact sheet. The first axis runs across, and any second one down."""
+    path, variants = saving.path(f"{name}-sweep.png"), _variants(axes)
+    format_of(path)
+    plans = [work.changed(variant).plan().reduced(longest) for variant in variants]
+    for notice in dict.fromkeys(notice for plan in plans for notice in plan.notices):
+        tell(notice)
+    labels = [[f"--set {shlex.quote(setting)}" for setting in variant] for variant in variants]
+    columns = len(axes[0]) if len(axes) == 2 else math.ceil(math.sqrt(len(variants)))
+    sheet = ContactSheet([plan.box for plan in plans], labels, columns)
+    output = settings_for(path, sheet.box, Output(quality=90))
+    target = Target(path, Seal("contact sheet"), saving.force)
+    saving.spare_inputs(path, work)
+    target.check()
+    memory = {"held": 3 * sheet.box.area, "afterwards": encoder_memory(output, sheet.box)}
+    renderer.share(plans)
+    drawings = [renderer.prepare(plan, None, **memory) for plan in plans]
+    with partial.workspace(path) as folder:
+        partial.check_space(folder, 3 * sheet.box.area)
+        pixels = sheet.blank()
+        jobs = (into_array(each, sheet.place(pixels, n)) for n, each in enumerate(drawings))
+        with progress_bar(path.name, sum(plan.box.area for plan in plans)) as progress:
+            renderer.run(jobs, progress)
+        dependencies = (each for plan in plans for each in plan.loaded.dependencies())
+        recorder = saving.recorder(work, renderer.options)
+        record = recorder.of_many(plans[0], dependencies, axes=axes, size=longest)
+        encode(pixels, sheet.box, output, record.xmp, folder / "encoding")
+        target.replace_with(folder / "encoding", record.attachment)
+    tell(f"{path}  {sheet.box.x.length}×{sheet.box.y.length}")
+
+
+def _variants(axes: list[list[str]]) -> list[list[str]]:
+    if len(axes) > 2 or not 0 < math.prod(map(len, axes)) <= limits.VARIANTS:
         raise UsageError(
             f"A sweep varies one or two things, in at most {limits.VARIANTS} pictures."
         )
-    variants = [tuple(reversed(variant)) for variant in itertools.product(*reversed(axes))]
+    variants = [variant[::-1] for variant in itertools.product(*reversed(axes))]
     # A chain is moved last, so that the other setting finds it where the recipe has it.
-    variants = [tuple(sorted(v, key=lambda setting: "layer=" in setting)) for v in variants]
-    plans = [work.changed(variant).plan().reduced(longest) for variant in variants]
-    painter.share(plans)
-    pictures: dict[int, Pixels] = {}
-    drawings = enumerate(map(painter.drawing, plans))
-    jobs = (into_array(drawing, partial(pictures.__setitem__, i)) for i, drawing in drawings)
-    with progress_bar("Sweeping", sum(plan.box.area for plan in plans)) as progress:
-        painter.paint(jobs, progress)
-    labels = [[f"--set {shlex.quote(setting)}" for setting in variant] for variant in variants]
-    columns = len(axes[0]) if len(axes) == 2 else math.ceil(math.sqrt(len(variants)))
-    return contact_sheet([pictures[index] for index in range(len(plans))], labels, columns)
-
-
-def contact_sheet(pictures: list[Pixels], labels: list[list[str]], columns: int) -> "Image":
-    from PIL import Image, ImageDraw
-
-    height = max(picture.shape[0] for picture in pictures)
-    width = max(_NARROWEST, *(picture.shape[1] for picture in pictures))
-    wrap = partial(textwrap.wrap, width=width // 7, break_on_hyphens=False)
-    lines = [[line for part in label for line in wrap(part)] for label in labels]
-    across, down = width + _GAP, height + _LINE * max(map(len, lines)) + _GAP
-    size = _GAP + columns * across, _GAP + math.ceil(len(pictures) / columns) * down
-    sheet = Image.new("RGB", size, "#f6f4f0")
-    pen = ImageDraw.Draw(sheet)
-    for index, picture in enumerate(pictures):
-        x, y = _GAP + index % columns * across, _GAP + index // columns * down
-        sheet.paste(Image.fromarray(picture), (x, y))
-        for number, line in enumerate(lines[index]):
-            pen.text((x, y + len(picture) + 3 + number * _LINE), line, "#222", font_size=14)
-    return sheet
+    return [sorted(variant, key=lambda setting: "layer=" in setting) for variant in variants]

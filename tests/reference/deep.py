@@ -25,7 +25,10 @@ class Deep:
         self.depth = len(self.net.layers)
 
     def condition(self, cell):
-        return torch.cat([latent(cell), self.model.embeddings(class_vector(cell))], dim=1)
+        return torch.cat(
+            [latent(cell, self.model.config.z_dim), self.model.embeddings(class_vector(cell))],
+            dim=1,
+        )
 
     def start(self, state):
         flat = self.net.gen_z(torch.cat([self.condition(cell) for cell in state.cells]))

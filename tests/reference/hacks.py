@@ -10,7 +10,8 @@ from scipy import ndimage
 
 from ganrecipe.geometry import Frame
 from ganrecipe.maps import randomness
-from tests.reference.state import Painted, Patchwork, Regions, centres, lay_out, smoothstep
+from tests.reference.fusion import Fusion
+from tests.reference.state import Painted, Patchwork, Regions, centres, fold, lay_out, smoothstep
 
 HACKS = {}
 
@@ -149,6 +150,13 @@ def pack_mixed(state, cell=0, feather=0.5):
 
 
 @hack
+def fuse(state, overlap=1, wander=0.4):
+    fusion = Fusion(state, overlap, wander)
+    state.apart, state.packed = copy.copy(state), True
+    state.move(fusion.features, fusion.regions)
+
+
+@hack
 def condition(state, cell=None, **given):
     state.conditions, written = _selection(
         state, len(state.cells) if cell is None else cell, **given
@@ -156,12 +164,6 @@ def condition(state, cell=None, **given):
     if cell is None:
         defaults = {"seed": state.recipe.get("seed", 0), "truncation": 0.5}
         state.cells = [*state.cells, defaults | written]
-
-
-def _fold(at, edge):
-    if edge == "reflect":
-        return torch.where(at.floor() % 2 == 0, at % 1, 1 - at % 1)
-    return at % 1 if edge == "repeat" else at.clamp(0, 1)
 
 
 def _displace(state, origin, edge):
@@ -180,7 +182,7 @@ def _displace(state, origin, edge):
         grid = (2 * torch.stack([x, y], dim=-1) - 1) / (2 * copies + 1)
         return F.grid_sample(around, grid.expand(len(z), -1, -1, -1), align_corners=False).float()
 
-    state.move(sample, lambda r: r.then("moved", lambda y, x: map(_fold, fractions(y, x), edges)))
+    state.move(sample, lambda r: r.then("moved", lambda y, x: map(fold, fractions(y, x), edges)))
 
 
 def _about(state, centre):
@@ -241,7 +243,7 @@ def _reframe(state, top, left, height, width, edge):
         return plain.padded(z, height, width, edge)[..., height + top :, width + left :]
 
     def origin(y, x):
-        return _fold((top + y * height) / down, edge), _fold((left + x * width) / across, edge)
+        return fold((top + y * height) / down, edge), fold((left + x * width) / across, edge)
 
     state.move(lambda z: cut(z)[..., :height, :width], lambda r: r.then("moved", origin))
 

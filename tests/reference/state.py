@@ -59,6 +59,12 @@ def smoothstep(t):
     return 3 * t**2 - 2 * t**3
 
 
+def fold(at, edge):
+    if edge == "reflect":
+        return torch.where(at.floor() % 2 == 0, at % 1, 1 - at % 1)
+    return at % 1 if edge == "repeat" else at.clamp(0, 1)
+
+
 def lay_out(z, rows, columns):
     return torch.cat([torch.cat(list(row), dim=2) for row in z.split(columns)], dim=1)[None]
 

@@ -165,7 +165,7 @@ def _shyness(cutout: Cutout, scene: Scene) -> float:
 
 
 def _in_pixels(cutout: Cutout, scene: Scene) -> list[Cut]:
-    """A cutout's cuts, with a typical slope of 1 where they show, so all edges are equally sharp."""
+    """A cutout's cuts, with a typical slope of 1 where they show: edges are equally sharp."""
     shape = _two_cuts(cutout.shape)
     heights = _heights(cutout, scene, *np.meshgrid(*[np.arange(-1, 1, 2 / HALF)] * 2))
     side = {"both": 1, "either": -1, "first": 0}[shape.join]

@@ -43,8 +43,7 @@ def fetch_genome(key: str, path: Path) -> None:
             f"Could not get the genome {key} from Artbreeder: {reason}\nTo save it by hand, open"
             f" {addresses[0]} in a browser that is logged in, and save the JSON as {path}"
         ) from None
-    # Only the genome, since the answer may also say who asked for it.
-    files.write_text(path, json.dumps(genome._asdict()) + "\n")
+    files.write_text(path, json.dumps(genome) + "\n")
 
 
 def _get(address: str, alternatives: list[str]) -> bytes:

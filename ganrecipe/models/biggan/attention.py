@@ -19,7 +19,8 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.regions import soft_step
 from ganrecipe.maps.stage import Need, Stage
 from ganrecipe.models.biggan.layers import load_conv
-from ganrecipe.models.family import Tensors, Weights
+from ganrecipe.models.checkpoints.checkpoint import Tensors
+from ganrecipe.models.family import Weights
 
 _GLOBAL_AREA = 16  # cells, up to which the default is the model's own attention
 _DEFAULT_WINDOW = 1  # cells: as much as a position saw when the model was trained

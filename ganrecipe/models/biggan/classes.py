@@ -1,86 +1,141 @@
-"""The 1000 ImageNet classes, by index, WordNet id or any synonym."""
+"""A model's classes, by index, WordNet id or any of their names."""
 
-import difflib
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from ganrecipe.errors import Invalid, quoted
+from ganrecipe.errors import Invalid, quoted, spelt_like
 from ganrecipe.files import DATA
 
-_ALIASES = {"frog": 32}  # not a label, but what the article's "frog" resolved to
+# "frog" is what the article wrote. The others tell apart classes whose labels start alike.
+_EXTRA_NAMES = {32: "frog", 134: "crane bird", 517: "crane machine", 638: "maillot tights"}
+# Label files put an index or a WordNet id before the names, as in "933) cheeseburger".
+_NUMBERED = re.compile(r"""(n[0-9]{8}|[0-9]{1,4})[\s_:,.)-]+['"]?(.+?)['",]*""")
+_PICTURE = re.compile(r".+\.(png|jpe?g|webp|tiff?|gif|bmp|heic)", re.IGNORECASE)
+_FEW = 40  # classes, up to which an error lists them all
 
 
 class ImageClass(NamedTuple):
     number: int
     wordnet_id: str
-    synonyms: list[str]
+    names: list[str]
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.names + self.extra_names)
+
+    @property
+    def extra_names(self) -> list[str]:
+        return (
+            [_EXTRA_NAMES[self.number]] if self.wordnet_id and self.number in _EXTRA_NAMES else []
+        )
+
+
+class Classes:
+    def __init__(self, entries: Iterable[ImageClass]) -> None:
+        self.entries = {entry.number: entry for entry in entries}
+
+    def name(self, number: int) -> str:
+        return self.entries[number].names[0] if number in self.entries else f"class {number}"
+
+    def find(self, text: str) -> int:
+        """The index of the one class that `text` means."""
+        matches = self.matches(text)
+        if len(matches) > 1:
+            remedy = self._offer("Write the number or the last name of one:", matches)
+            raise Invalid(f"{quoted(text)} fits several classes", remedy)
+        if matches:
+            return matches[0]
+        if _PICTURE.fullmatch(text):
+            remedy = "Write a class here. A picture can be the `mask` of a hack."
+            raise Invalid(f"{quoted(text)} is a picture's file, which cannot be a cell", remedy)
+        if len(self.entries) <= _FEW:
+            known = ", ".join(entry.names[0] for entry in self.entries.values())
+            raise Invalid(f"This model has no class {quoted(text)}", f"It knows: {known}.")
+        if text.strip().lstrip("-").isdecimal():
+            remedy = f"Classes are numbered from {min(self.entries)} to {max(self.entries)}."
+            raise Invalid(f"There is no class {text[:20]}", remedy)
+        found = self.search(text[:80], most=6)
+        remedy = self._offer("Did you mean:", found) if found else ""
+        raise Invalid(
+            f"No class is called {quoted(text)}",
+            remedy or "`ganrecipe classes WORD` searches them.",
+        )
+
+    def matches(self, text: str) -> list[int]:
+        """The classes that `text` could mean. A first name counts for more than a later one."""
+        text = text.strip()
+        numbers = self._by_name.get(_plain(text))
+        if numbers is None:
+            # Every part of a label has to agree, so a list that counts from 1 is refused.
+            numbered = _NUMBERED.fullmatch(text)
+            parts = numbered.groups() if numbered else text.split(",")
+            found = [set(self._by_name.get(_plain(part), [])) for part in parts]
+            return sorted(set.intersection(*found))
+        for is_meant in (lambda name: name == text, lambda name: _plain(name) == _plain(text)):
+            if len(numbers) > 1 and (firsts := [n for n in numbers if is_meant(self.name(n))]):
+                return firsts
+        return numbers
+
+    def label_starting(self, words: list[str]) -> str | None:
+        """The whole label of several names that these words start with, if there is one."""
+        for number in self.matches(words[0]):
+            names = self.entries[number].names
+            is_first = _plain(words[0]).endswith(_plain(names[0]))
+            if is_first and len(names) > 1 and words[1 : len(names)] == names[1:]:
+                return ", ".join(names)
+        return None
+
+    def search(self, text: str, most: int | None = None) -> list[int]:
+        """Classes with `text` in a name, whole words first; failing that, those spelt like it."""
+        plain = _plain(text)
+        names = (
+            [name for name in self._by_name if plain in name] if plain in self._all_names else []
+        )
+        numbers = [
+            n for name in names or spelt_like(plain, self._by_name, 3) for n in self._by_name[name]
+        ]
+        if names:
+            word = re.compile(rf"\b{re.escape(text.strip())}\b", re.IGNORECASE)
+            numbers.sort(key=lambda number: not word.search(self.entries[number].label))
+        return list(dict.fromkeys(numbers))[:most]
+
+    def _offer(self, lead: str, numbers: list[int]) -> str:
+        return "\n".join([lead, *(f"  {n}  {self.entries[n].label}" for n in numbers)])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for entry in self.entries.values():
+            names = [*entry.names, *entry.extra_names, "".join(entry.names), entry.wordnet_id]
+            for name in dict.fromkeys(map(_plain, filter(None, [*names, str(entry.number)]))):
+                numbers[name].append(entry.number)
+        return dict(numbers)
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "\n".join(self._by_name)
 
 
 @cache
-def all_classes() -> list[ImageClass]:
+def imagenet() -> Classes:
     lines = (DATA / "imagenet.tsv").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines)
-    return [ImageClass(n, wnid, names.split(", ")) for n, (wnid, names) in enumerate(rows)]
+    return Classes(ImageClass(n, wnid, names.split(", ")) for n, (wnid, names) in enumerate(rows))
 
 
-def class_name(number: int) -> str:
-    return all_classes()[number].synonyms[0]
-
-
-def find_class(name: object) -> int:
-    """The index of the one class that `name` means."""
-    if isinstance(name, bool) or not isinstance(name, int | str):
-        raise Invalid(
-            f"{quoted(name)} is not a class", "Write a name, such as valley, or an index."
-        )
-    if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", str(name)):
-        if not 0 <= int(name) < len(all_classes()):
-            raise Invalid(f"There is no class {name}", "Classes are numbered from 0 to 999.")
-        return int(name)
-    matches = _by_name().get(_plain(str(name)), [])
-    if len(matches) > 1:
-        raise Invalid(f"{quoted(name)} fits several classes", _offer("Write one of:", matches))
-    if not matches:
-        raise Invalid(f"No class is called {quoted(name)}", _suggest(str(name)[:80]))
-    return matches[0]
-
-
-def search_classes(text: str) -> list[int]:
-    """Classes with `text` in a name, whole words first; failing that, those spelt like it."""
-    plain = _plain(text)
-    word = re.compile(rf"\b{re.escape(text.strip())}\b", re.IGNORECASE)
-    found = [entry.number for entry in all_classes() if any(map(word.search, entry.synonyms))]
-    found += [number for name, numbers in _by_name().items() if plain in name for number in numbers]
-    if not found:
-        close = difflib.get_close_matches(plain, _by_name(), n=3, cutoff=0.7)
-        found = [number for name in close for number in _by_name()[name]]
-    return list(dict.fromkeys(found))
-
-
-@lru_cache(maxsize=256)
-def _suggest(name: str) -> str:
-    # Comparing spellings is slow, and a file full of wrong names must still be refused quickly.
-    found = search_classes(name) if _suggest.cache_info().currsize < 256 else []
-    return (
-        _offer("Did you mean:", found[:6]) if found else "`ganrecipe classes WORD` searches them."
+def own_classes(numbers: Mapping[str, int]) -> Classes:
+    """A class that has the name and number of one of ImageNet's has its other names too."""
+    return Classes(
+        imagenet().entries[n] if n in imagenet().matches(name) else ImageClass(n, "", [name])
+        for name, n in numbers.items()
     )
 
 
-def _offer(lead: str, numbers: list[int]) -> str:
-    rows = (f"  {n}  {', '.join(all_classes()[n].synonyms)}" for n in numbers)
-    return "\n".join([lead, *rows])
-
-
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold().replace("\u2019", "'")
-
-
-@cache
-def _by_name() -> dict[str, list[int]]:
-    numbers = defaultdict(list, {name: [number] for name, number in _ALIASES.items()})
-    for entry in all_classes():
-        for name in dict.fromkeys(map(_plain, [entry.wordnet_id, *entry.synonyms])):
-            numbers[name].append(entry.number)
-    return dict(numbers)
+    """A name without what people vary in it: case, spaces and punctuation. 007 becomes 7."""
+    if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", name):
+        return str(int(name))
+    return re.sub(r"[\s_,()-]", "", name).casefold().replace("\u2019", "'")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import PlainValidator
@@ -13,9 +12,9 @@ from ganrecipe.errors import Invalid, quoted
 BRED_ON = {120: "biggan-128", 140: "biggan-256", 128: "biggan-512"}
 
 _ADDRESS = re.compile(
-    r"(https?://)?(((www\.)?artbreeder\.com|ganbreeder\.app|artbreeder\.b-cdn\.net)"
-    r"|s3\.amazonaws\.com/ganbreederpublic)/"
-    r"(\w+/?\?(\S*&)?(k|parent1)=|imgs/|image/)(?P<key>[0-9a-f]{8,40})([_./&?#]\S*)?"
+    r"(https?://)?(([\w-]+\.)*(artbreeder\.com|ganbreeder\.app)|artbreeder\.b-cdn\.net"
+    r"|s3[\w.-]*\.amazonaws\.com/\w*breederpublic[\w-]*|\w*breederpublic[\w.-]*\.amazonaws\.com)/"
+    r"([\w/]+\?(\S*&)?(k|parent1)=|(\w+/)?(imgs|image)/)(?P<key>[0-9a-f]{8,40})([_./&?#]\S*)?"
 )
 
 
@@ -27,16 +26,21 @@ class Genome(NamedTuple):
 
 def is_reference(text: str) -> bool:
     """Whether a cell written as this text is meant as an Artbreeder image, and not a class."""
-    return bool(re.search(r"^[0-9a-f]{20,40}$|://|breeder\.", text.strip().lower()))
+    return bool(re.search(r"^[0-9a-f]{20,40}$|://|breeder\.|breederpublic", text.strip().lower()))
+
+
+def key_in(value: object) -> str | None:
+    """A key, or the key in an address. The address itself is never visited."""
+    text = value.strip().lower() if isinstance(value, str) and len(value) < 2000 else ""
+    if re.fullmatch(r"[0-9a-f]{8,40}", text):
+        return text
+    match = _ADDRESS.fullmatch(text)
+    return match["key"] if match else None
 
 
 def find_key(value: object) -> str:
-    """From a key, or any address that has one. The address itself is never visited."""
-    text = value.strip().lower() if isinstance(value, str) else ""
-    if re.fullmatch(r"[0-9a-f]{8,40}", text):
-        return text
-    if match := _ADDRESS.fullmatch(text):
-        return match["key"]
+    if key := key_in(value):
+        return key
     raise Invalid(
         f"{quoted(value)} is not an Artbreeder key or address",
         "Copy the image's address, such as https://www.artbreeder.com/i?k=KEY. Put it in quotes.",
@@ -47,10 +51,10 @@ def genome_file(key: str) -> str:
     return f"genomes/{key}.json"
 
 
-@lru_cache(maxsize=64)  # many cells or frames may share one
-def parse_genome(data: bytes) -> Genome:
+def parse_genome(data: bytes) -> dict[str, Any]:
+    """Only the genome's own fields, because a saved page may also say who asked for it."""
     try:
-        return read_genome(json.loads(data))
+        return json.loads(json.dumps(read_genome(json.loads(data))._asdict()))
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         line = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
         what = "a web page" if b"<" in data[:16] else f"not valid JSON{line}"

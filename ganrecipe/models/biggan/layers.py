@@ -8,10 +8,11 @@ from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv, DoublingConv, doubled
 from ganrecipe.kernels.tiles import bordered, reframed
-from ganrecipe.maps.conditions import Cell, CellWeights, Conditions
+from ganrecipe.maps.conditions import CellWeights, Conditions
 from ganrecipe.maps.stage import Need, Stage
-from ganrecipe.models.biggan.latents import truncated_latent
-from ganrecipe.models.family import CELLS_KEPT, Tensors, Weights
+from ganrecipe.models.biggan.cells import ClassCell
+from ganrecipe.models.checkpoints.checkpoint import Tensors
+from ganrecipe.models.family import CELLS_KEPT, Weights
 
 
 def normalised(weight: Tensor, u: Tensor, v: Tensor) -> Tensor:
@@ -36,10 +37,10 @@ class Encoder:
         self.embedding, self.latents = tensors["embedding"], int(tensors["latents"])
         self.condition = lru_cache(CELLS_KEPT)(self._condition)
 
-    def _condition(self, cell: Cell) -> Tensor:
+    def _condition(self, cell: ClassCell) -> Tensor:
         indices, amounts = zip(*cell.classes, strict=True)
         classes = torch.tensor(amounts, dtype=torch.float32) @ self.embedding[list(indices)]
-        latent = cell.latent or truncated_latent(cell, self.latents)
+        latent = cell.z(self.latents)
         return torch.cat([torch.tensor(latent, dtype=torch.float32), classes])
 
 
@@ -84,7 +85,7 @@ class Norm:
         tile = self(tile, blend, blend.box, None if frame == blend.box else frame)
         return conv.between(tile, frame, want)
 
-    def _gain_and_bias(self, cell: Cell) -> tuple[Tensor, Tensor]:
+    def _gain_and_bias(self, cell: ClassCell) -> tuple[Tensor, Tensor]:
         mean, scale = self.statistics(cell.truncation)
         affine = self.tensors["affine"]
         if "conditional" in self.tensors:
@@ -120,7 +121,7 @@ class Stem(Stage):
     """Layer -1: a linear function of the start of each cell's condition."""
 
     weights: Weights
-    cells: tuple[Cell, ...]
+    cells: tuple[ClassCell, ...]
     channels: int
     inputs: int
     wraps: tuple[bool, bool]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
 
 from ganrecipe.errors import quoted
-from ganrecipe.models.family import BadCheckpoint
+from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint
 
 CROWDED = "holds far more than a model does"
 

@@ -1,0 +1,3 @@
+"""StyleGAN2, whose cells are seeds."""
+
+from ganrecipe.models.stylegan2 import architecture  # noqa: F401 (which registers the family)

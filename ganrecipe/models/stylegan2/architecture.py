@@ -6,17 +6,20 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from ganrecipe.geometry import Floats
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.stage import Stage
-from ganrecipe.models.biggan.latents import normal_latent
-from ganrecipe.models.family import Architecture, Checkpoint, Layer, Tensors, Weights
+from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
+from ganrecipe.models.family import Architecture, CellContext, Description, Layer, Weights
+from ganrecipe.models.registry import register_family
 from ganrecipe.models.stylegan2 import layouts, synthesis
+from ganrecipe.models.stylegan2.cells import SeedCell, SeedCellSpec
+from ganrecipe.specs.easing import slerp
 
 Size = Annotated[int, Field(ge=1, le=4096)]
 
 
+@register_family
 class StyleGAN2(Architecture):
     """Layer -1 is the constant, and each later one is a resolution block, from 4×4 on.
 
@@ -25,7 +28,8 @@ class StyleGAN2(Architecture):
     """
 
     family = "StyleGAN2"
-    has_classes = False
+    cell_spec = SeedCellSpec
+    extra_keys = "latent_avg", "conv_clamp"
 
     channels: tuple[Size, ...] = Field(min_length=1, max_length=11)  # of each block
     mapping: tuple[Size, ...] = Field(min_length=2, max_length=33)  # the widths from z to w
@@ -47,8 +51,16 @@ class StyleGAN2(Architecture):
         blocks = {index: Layer(wide, 4 << index) for index, wide in enumerate(self.channels)}
         return {-1: blocks[0], **blocks}
 
-    def latent(self, cell: Cell) -> Floats:
-        return normal_latent(cell.seed, self.mapping[0])
+    def cell(self, spec: SeedCellSpec, context: CellContext) -> SeedCell:
+        return SeedCell(context.seed, context.truncation)
+
+    def between(self, start: SeedCell, stop: SeedCell, fraction: float) -> SeedCell:
+        latent = slerp(start.z(self.mapping[0]), stop.z(self.mapping[0]), fraction)
+        truncation = start.truncation + fraction * (stop.truncation - start.truncation)
+        return SeedCell(start.seed, truncation, latent)
+
+    def describe(self, cell: SeedCell) -> Description:
+        return Description(None if cell.latent else cell.seed, cell.truncation)
 
     def parameters(self) -> int:
         pairs = itertools.pairwise((0, *self.channels))

@@ -8,8 +8,8 @@ from typing import ClassVar, NamedTuple
 
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.errors import quoted
-from ganrecipe.models.biggan.latents import normal_latent
-from ganrecipe.models.family import BadCheckpoint, Checkpoint, Shapes, Tensors
+from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Checkpoint, Note, Shapes, Tensors
+from ganrecipe.models.stylegan2.cells import normal_latent
 from ganrecipe.models.stylegan2.styles import GAIN, blur_kernel, mapped
 
 _SAMPLES = 4096  # that are averaged for a file without a mean w, as rosinality's script does
@@ -20,6 +20,18 @@ _RELATIVES = {
     "a class-conditional StyleGAN2": ("mapping.embed.", "LabelEmbed", "LabelConcat"),
     "a StyleGAN2 of the resnet kind": (".skip.", "/Skip/"),
     "a first StyleGAN, or one that grew progressively": ("ToRGB_lod",),
+}
+
+# Settings that change the picture, and the values that ganrecipe draws. They are from NVlabs' code.
+_REQUIRED: dict[str, list[Note]] = {
+    "activation": ["lrelu"],
+    "nonlinearity": ["lrelu"],
+    "mapping_nonlinearity": ["lrelu"],
+    "architecture": ["skip"],
+    "use_noise": [True, "True"],  # safetensors keeps every setting as text
+    "resample_kernel": [(1, 3, 3, 1), (0.125, 0.375, 0.375, 0.125)],
+    "mapping_func": ["G_mapping"],
+    "synthesis_func": ["G_synthesis_stylegan2", "G_synthesis"],
 }
 
 
@@ -49,6 +61,11 @@ class ConvSlot(NamedTuple):
         """Among the 3×3 convolutions."""
         return 2 * self.layer - (self.role == "first")
 
+    @property
+    def style(self) -> int:
+        """Which copy of w it reads. A block's colours share theirs with the next block's start."""
+        return self.number + (self.role == "colour")
+
 
 class StyleLayout:
     """A layout names its tensors. Their shapes are those of NVlabs' PyTorch code."""
@@ -67,13 +84,21 @@ class StyleLayout:
     def settings(self) -> dict[str, object]:
         """The architecture's fields."""
         self._refuse_relatives()
-        notes = self.checkpoint.notes
         return {
             "channels": self.channels,
             "mapping": self.mapping,
-            "clamp": notes.get("synthesis.b4.conv1.conv_clamp", notes.get("conv_clamp")),
-            "mapping_rate": notes.get("mapping.fc0.bias_gain", notes.get("mapping_lrmul", 0.01)),
+            "clamp": self._setting(
+                "synthesis.b4.conv1.conv_clamp", "conv_clamp", "synthesis.conv_clamp"
+            ),
+            "mapping_rate": self._setting(
+                "mapping.fc0.bias_gain", "mapping_lrmul", "mapping.mapping_lrmul", usual=0.01
+            ),
         }
+
+    def _setting(self, *names: str, usual: Note = None) -> Note:
+        """The first of these that the file has. TensorFlow repeats a network's in its parts."""
+        notes = self.checkpoint.notes
+        return next((notes[name] for name in names if name in notes), usual)
 
     @cached_property
     def channels(self) -> list[int]:
@@ -92,7 +117,8 @@ class StyleLayout:
     def fold(self, rate: float) -> Tensors:
         """Check every key and shape, and give the tensors that the stages read."""
         self._check_shapes()
-        layers: Tensors = {}
+        normalises = self._setting("normalize_latents", "mapping.normalize_latents", usual=True)
+        layers = {"normalises": torch.tensor([float(normalises not in (False, None, "False"))])}
         for index, wide in enumerate(self.mapping[:-1]):
             weight, bias = (self.tensors[key] * (GAIN * rate) for key in self._dense(index))
             layers |= {f"{index}.weight": weight / math.sqrt(wide), f"{index}.bias": bias}
@@ -118,7 +144,10 @@ class StyleLayout:
         weight, bias, style_weight, style_bias = (self.tensors[key] for key in keys[:4])
         weight /= math.sqrt(weight[0].numel())
         style_weight /= math.sqrt(self.mapping[-1])
+        cutoff = self._setting("truncation_cutoff")  # the styles from this one on are not truncated
+        truncates = not isinstance(cutoff, int | float) or place.style < cutoff
         folded = {"style.weight": style_weight, "style.bias": style_bias}
+        folded["style.truncates"] = torch.tensor([float(truncates)])
         if place.role == "colour":  # a grey model's one channel becomes three
             return folded | {"conv.weight": weight.expand(3, -1, 1, 1), "conv.bias": bias.expand(3)}
         noise = self.tensors.get(keys.noise)
@@ -164,9 +193,13 @@ class StyleLayout:
         for relative, signs in _RELATIVES.items():
             if any(sign in key for sign in signs for key in self.tensors):
                 raise BadCheckpoint(f"is {relative}, which ganrecipe cannot draw")
-        for name in ("synthesis.b4.conv1.activation", "nonlinearity", "mapping_nonlinearity"):
-            if (activation := self.checkpoint.notes.get(name, "lrelu")) != "lrelu":
-                raise BadCheckpoint(f"has the activation {quoted(activation)}, not StyleGAN2's")
+        for name, value in self.checkpoint.notes.items():
+            setting = name.rpartition(".")[2]
+            if ".affine." not in name and value not in _REQUIRED.get(setting, [value]):
+                raise BadCheckpoint(
+                    f"has the setting {setting} = {quoted(value)}, and ganrecipe can draw only"
+                    f" {quoted(_REQUIRED[setting][0])}"
+                )
         for blur in (tensor for key, tensor in self.tensors.items() if key.endswith(_BLURS)):
             if blur.shape != (4, 4) or not torch.allclose(4 * blur / blur.sum(), blur_kernel()):
                 raise BadCheckpoint("has a resampling filter other than StyleGAN2's 1, 3, 3, 1")

@@ -9,9 +9,10 @@ from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv, TransposedConv
 from ganrecipe.kernels.tiles import reframed
-from ganrecipe.maps.conditions import Cell, CellWeights
-from ganrecipe.models.biggan.latents import normal_latent
-from ganrecipe.models.family import CELLS_KEPT, Tensors, Weights
+from ganrecipe.maps.conditions import CellWeights
+from ganrecipe.models.checkpoints.checkpoint import Tensors
+from ganrecipe.models.family import CELLS_KEPT, Weights
+from ganrecipe.models.stylegan2.cells import SeedCell
 
 GAIN = math.sqrt(2)  # of every activation; it is folded into what comes before
 _SLOPE = 0.2
@@ -25,8 +26,8 @@ def blur_kernel() -> Tensor:
 
 def mapped(z: Tensor, layers: Tensors) -> Tensor:
     """w for each z, by the tensors `0.weight`, `0.bias`, `1.weight` and so on."""
-    x = z * (z.square().mean(-1, keepdim=True) + 1e-8).rsqrt()
-    for index in range(len(layers) // 2):
+    x = z * (z.square().mean(-1, keepdim=True) + 1e-8).rsqrt() if layers["normalises"] else z
+    for index in range(sum(name.endswith(".weight") for name in layers)):
         x = F.leaky_relu(F.linear(x, layers[f"{index}.weight"], layers[f"{index}.bias"]), _SLOPE)
     return x
 
@@ -39,8 +40,8 @@ class MappingNetwork:
         self.average = self.layers.pop("average")
         self.w = lru_cache(CELLS_KEPT)(self._w)
 
-    def _w(self, cell: Cell) -> Tensor:
-        z = cell.latent or normal_latent(cell.seed, self.layers["0.weight"].shape[1])
+    def _w(self, cell: SeedCell) -> Tensor:
+        z = cell.z(self.layers["0.weight"].shape[1])
         w = mapped(torch.tensor(z, dtype=torch.float32), self.layers)
         return self.average.lerp(w, cell.truncation)
 
@@ -56,7 +57,8 @@ class Modulated:
         self.mapping = weights.part(MappingNetwork, "mapping", backend)
         self.style = lru_cache(CELLS_KEPT)(lambda cell: backend.tensor(self.exact_style(cell)))
 
-    def exact_style(self, cell: Cell) -> Tensor:
+    def exact_style(self, cell: SeedCell) -> Tensor:
+        cell = cell if self.affine["truncates"] else cell._replace(truncation=1)
         return F.linear(self.mapping.w(cell), self.affine["weight"], self.affine["bias"])
 
     def modulate(self, tile: Tensor, blend: CellWeights) -> Tensor:
@@ -101,7 +103,7 @@ class StyledConv(Modulated):
         torch.addcmul(self.bias, tile, gains, out=out).add_(self._noise(after.box, shape))
         return F.leaky_relu_(out, _SLOPE)
 
-    def _demodulation(self, cell: Cell) -> Tensor:
+    def _demodulation(self, cell: SeedCell) -> Tensor:
         variance = self.energy @ self.exact_style(cell).square()
         return self.backend.tensor(GAIN * (variance + 1e-8).rsqrt())
 

@@ -1,33 +1,36 @@
-"""BigGAN-deep, in the layout of pytorch-pretrained-biggan."""
+"""The structure of BigGAN-deep, and the classes that its models know."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, lru_cache, partial
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Box, Floats
+from ganrecipe.deferred import Tensor
+from ganrecipe.errors import Invalid
+from ganrecipe.files import DATA
+from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.biggan import layers
-from ganrecipe.models.biggan.attention import attend, attention_tensors
-from ganrecipe.models.biggan.latents import truncated_latent
-from ganrecipe.models.family import (
-    Architecture,
-    Checkpoint,
-    Layer,
-    Shapes,
-    Tensors,
-    Weights,
-)
+from ganrecipe.models.biggan.attention import attend
+from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
+from ganrecipe.models.biggan.classes import Classes, imagenet, own_classes
+from ganrecipe.models.biggan.conditional import ClassConditional
+from ganrecipe.models.biggan.deep import layout, published
+from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
+from ganrecipe.models.family import BuiltIn, CellContext, Layer, Published, Weights
+from ganrecipe.models.registry import register_family
 
 Size = Annotated[int, Field(ge=1, le=1024)]
 
 
-class BigGANDeep(Architecture):
+@register_family
+class BigGANDeep(ClassConditional):
     """The fields are those of the package's config.json."""
 
     family = "BigGAN-deep"
@@ -39,12 +42,12 @@ class BigGANDeep(Architecture):
     z_dim: Size = 128
     n_stats: Annotated[Size, Field(ge=2)] = 51
     eps: float = Field(1e-4, gt=0, lt=1)
+    num_classes: int = Field(1000, ge=1, le=100_000)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _notice_pocket(cls, config: dict[str, object]) -> dict[str, object]:
-        """Its scenes are distance fields, whose small differences bfloat16 cannot hold."""
-        return config | {"keeps_float32": True} if "scenes" in config else config
+    # ganrecipe's additions. Names are given with their rows in the table of classes.
+    classes: dict[str, int] | None = None  # instead of ImageNet's
+    styles: dict[str, int] | None = None  # classes that are only ever added to another
+    scenes: tuple[int, ...] | None = None  # the only classes that are not drawn as patterns
 
     @model_validator(mode="after")
     def _is_a_chain(self) -> Self:
@@ -53,13 +56,22 @@ class BigGANDeep(Architecture):
             raise ValueError("the blocks' channels must run from 16 to 1 without a gap")
         if any(wide not in (out, 2 * out) for _, wide, out in self.blocks):
             raise ValueError("a block must keep its channels or halve them")
+        rows = [*(self.classes or {"": 999}).values(), *(self.styles or {}).values()]
+        if not all(0 <= row < self.num_classes for row in rows):
+            raise ValueError("the classes must be named, and numbered from 0 to below num_classes")
         return self
 
     @classmethod
-    def of_widths(cls, widths: list[int], **config: Any) -> Self:
-        """From the channels at each resolution, which has a plain block and a doubling one."""
-        pairs = (((False, a, a), (True, a, b)) for a, b in itertools.pairwise(widths))
-        return cls(layers=tuple(itertools.chain(*pairs)), **config)
+    def named_models(cls) -> list[BuiltIn | Published]:
+        built_in = [BuiltIn(name, DATA / name) for name in ("pocket", "vista-128")]
+        return [*built_in, *map(_published, published.MODELS)]
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self | None:
+        if "layers" not in config:
+            return None
+        # pocket's scenes are distance fields, whose small differences bfloat16 cannot hold.
+        return cls.model_validate(config | {"keeps_float32": "scenes" in config})
 
     @classmethod
     def recognises(cls, checkpoint: Checkpoint) -> bool:
@@ -67,21 +79,14 @@ class BigGANDeep(Architecture):
 
     @classmethod
     def convert(cls, checkpoint: Checkpoint) -> tuple[Self, Tensors]:
-        self = cls.model_validate(checkpoint.settings or _config_from_shapes(checkpoint))
-        checkpoint.require(self._official_shapes())
-        return self, _fold(checkpoint.tensors, self)
+        self = cls.from_config(checkpoint.settings)
+        self = self or cls.model_validate(layout.config_from_shapes(checkpoint))
+        checkpoint.require(layout.official_shapes(self.model_dump(by_alias=True)))
+        return self, layout.fold(checkpoint.tensors, self.modules(), self.eps)
 
-    def _official_shapes(self) -> Shapes:
-        from pytorch_pretrained_biggan import BigGAN, BigGANConfig
-
-        config = self.model_dump(by_alias=True) | {"class_embed_dim": self.z_dim}
-        with torch.device("meta"):
-            model = BigGAN(BigGANConfig.from_dict(config))
-        return {key: tuple(tensor.shape) for key, tensor in model.state_dict().items()}
-
-    def modules(self) -> list[tuple[bool, int, int] | None]:
+    def modules(self) -> list[layout.BlockShape | None]:
         """The blocks by layer number, with None for attention."""
-        modules: list[tuple[bool, int, int] | None] = list(self.blocks)
+        modules: list[layout.BlockShape | None] = list(self.blocks)
         if 0 <= self.attention_layer_position < len(modules):
             modules.insert(self.attention_layer_position, None)
         return modules
@@ -94,8 +99,50 @@ class BigGANDeep(Architecture):
                 layers[number] = Layer(block[2] * self.channel_width, last.side * (1 + block[0]))
         return layers
 
-    def latent(self, cell: Cell) -> Floats:
-        return truncated_latent(cell, self.z_dim)
+    @property
+    def latent_length(self) -> int:
+        return self.z_dim
+
+    @property
+    def known_classes(self) -> Classes:
+        named = {**self.classes, **(self.styles or {})} if self.classes else None
+        return _own_classes(tuple(named.items())) if named else imagenet()
+
+    @property
+    def subjects(self) -> Sequence[int]:
+        return self.scenes or list((self.classes or {}).values()) or super().subjects
+
+    @property
+    def takes_any_genome(self) -> bool:
+        return self.scenes is not None
+
+    def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
+        cell = super().cell(spec, context)
+        numbers = [number for number, _ in cell.classes]
+        if max(numbers) >= self.num_classes:
+            remedy = "Leave the model unnamed."
+            raise Invalid(f"This genome has classes that {context.model} lacks", remedy)
+        if self.styles and set(numbers) <= set(self.styles.values()):
+            style, subject = map(self.known_classes.name, (numbers[0], self.subjects[0]))
+            remedy = f"Add it to a scene, as in {{class: {{{subject}: 1, {style}: 1}}}}."
+            raise Invalid(f"{style} is a style, and draws nothing alone", remedy)
+        return cell
+
+    def notices(self, cells: Sequence[ClassCell], model: str) -> list[str]:
+        notices = super().notices(cells, model)
+        used = {n for cell in cells if not cell.latent for n, weight in cell.classes if weight}
+        if self.scenes and (numbers := sorted(used - set(self.scenes))):
+            names = ", ".join(map(self.known_classes.name, numbers[:4]))
+            more = f" and {len(numbers) - 4} more" if len(numbers) > 4 else ""
+            notices.append(
+                f"{model} has no scene for {names}{more}, and draws an abstract pattern;"
+                f" `ganrecipe classes --model {model}` lists its scenes."
+            )
+        return notices
+
+    def search_classes(self, text: str) -> list[tuple[object, ...]]:
+        rows = super().search_classes(text)
+        return [row for row in rows if row[0] in self.scenes] if self.scenes else rows
 
     def parameters(self) -> int:
         widths = [self.channel_width * wide for _, wide, _ in self.blocks]
@@ -115,8 +162,27 @@ class BigGANDeep(Architecture):
         stage = Bottleneck(source, weights, name, canvas.conditions, channels, block[0])
         return replace(canvas, features=stage)
 
-    def finish(self, weights: Weights, canvas: Canvas) -> Stage:
-        return layers.Colours(layers.Taps(canvas.features, weights, canvas.conditions))
+
+@lru_cache(maxsize=4)
+def _own_classes(numbers: tuple[tuple[str, int], ...]) -> Classes:
+    return own_classes(dict(numbers))
+
+
+@cache
+def _published(size: int) -> Published:
+    """Each resolution has a plain block, and then one that doubles the size."""
+    name, (widths, megabytes, sha256) = f"biggan-deep-{size}", published.MODELS[size]
+    pairs = (((False, a, a), (True, a, b)) for a, b in itertools.pairwise(widths))
+    return Published(
+        name,
+        BigGANDeep(layers=tuple(itertools.chain(*pairs))),
+        f"{name}-pytorch_model.bin",
+        partial(published.address, name),
+        megabytes,
+        sha256,
+        published.package_copies,
+        is_default=size == 512,
+    )
 
 
 class Bottleneck(layers.Block):
@@ -138,59 +204,3 @@ class Bottleneck(layers.Block):
         tile = norms[2].before(self.conv("conv2", backend), tile, after, box)
         shortcut = self.shortcut(tiles[0][..., : self.channels], outer, box)
         return self.conv("conv3", backend).add_to(shortcut, norms[3](tile, after, box))
-
-
-def _config_from_shapes(checkpoint: Checkpoint) -> dict[str, object]:
-    """For a file without its config.json. In every published model, each second block doubles."""
-    unit = max(1, checkpoint.size("generator.conv_to_rgb.weight_orig", 1))
-    blocks: list[tuple[bool, int, int]] = []
-    attention = -1
-    numbers = {
-        key.split(".")[2] for key in checkpoint.tensors if key.startswith("generator.layers.")
-    }
-    for number in range(len(numbers)):
-        layer = f"generator.layers.{number}"
-        if f"{layer}.snconv1x1_g.weight_orig" in checkpoint.tensors:
-            attention = number
-        else:
-            wide = checkpoint.size(f"{layer}.conv_0.weight_orig", 1)
-            out = checkpoint.size(f"{layer}.conv_3.weight_orig", 0)
-            blocks.append((len(blocks) % 2 == 1, wide // unit, out // unit))
-    return {
-        "layers": blocks,
-        "channel_width": unit,
-        "attention_layer_position": attention,
-        "z_dim": checkpoint.size("embeddings.weight", 0),
-        "n_stats": checkpoint.size("generator.bn.running_means", 0),
-    }
-
-
-def _fold(official: Tensors, architecture: BigGANDeep) -> Tensors:
-    tensors = {key.removeprefix("generator."): tensor for key, tensor in official.items()}
-
-    def weight(key: str) -> Tensor:
-        return layers.normalised(*(tensors[f"{key}.weight_{end}"] for end in ("orig", "u", "v")))
-
-    def linear(name: str, key: str) -> Tensors:
-        return {f"{name}.weight": weight(key), f"{name}.bias": tensors[f"{key}.bias"]}
-
-    def norm(name: str, key: str, gain: Tensor, bias: Tensor) -> Tensors:
-        variances = tensors[f"{key}.running_vars"] + architecture.eps
-        return layers.norm_tensors(name, tensors[f"{key}.running_means"], variances, gain, bias)
-
-    folded = layers.encoder_tensors(tensors["embeddings.weight"].T, architecture.z_dim)
-    folded |= linear("stem", "gen_z")
-    for number, block in enumerate(architecture.modules()):
-        layer = f"layers.{number}"
-        if block is None:
-            convs = [weight(f"{layer}.snconv1x1_{end}") for end in ("theta", "phi", "g", "o_conv")]
-            folded |= attention_tensors(str(number), convs, tensors[f"{layer}.gamma"])
-            continue
-        for index in range(4):
-            key = f"{layer}.bn_{index}"
-            gain, bias = weight(f"{key}.scale"), weight(f"{key}.offset")
-            folded |= norm(f"{number}.norm{index}", key, gain, bias)
-            folded |= linear(f"{number}.conv{index}", f"{layer}.conv_{index}")
-    folded |= norm("head.norm", "bn", tensors["bn.weight"], tensors["bn.bias"])
-    # Only three of its filters are used, but the spectral norm is that of them all.
-    return folded | layers.head_tensors(weight("conv_to_rgb")[:3], tensors["conv_to_rgb.bias"][:3])

@@ -1,14 +1,17 @@
-"""The original BigGAN, on which Artbreeder's images were bred."""
+"""The structure of the original BigGAN, and its published models."""
 
 import itertools
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Annotated, Self
 
 from pydantic import Field
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.errors import Invalid
-from ganrecipe.geometry import Box, Floats
+from ganrecipe.errors import Invalid, Invalids
+from ganrecipe.geometry import Box
+from ganrecipe.inputs import Inputs
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import reframed
 from ganrecipe.maps.canvas import Canvas
@@ -16,14 +19,20 @@ from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attend
-from ganrecipe.models.biggan.latents import truncated_latent
+from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
+from ganrecipe.models.biggan.conditional import ClassConditional, read_genome
+from ganrecipe.models.biggan.genomes import BRED_ON
 from ganrecipe.models.biggan.original import layouts
-from ganrecipe.models.family import Architecture, Checkpoint, Layer, Tensors, Weights
+from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
+from ganrecipe.models.family import CellContext, Layer, Published, Weights
+from ganrecipe.models.registry import register_family
 
+_IVCLAB = "https://github.com/ivclab/BigGAN-Generator-Pretrained-Pytorch/releases/download/v0.0.0"
 _NEARLY_ONE = 0.99  # from here on, the nearest of the published statistics are those of 1
 
 
-class BigGAN(Architecture):
+@register_family
+class BigGAN(ClassConditional):
     """Each block doubles the size, and is conditioned on the class and its own chunk of z."""
 
     family = "BigGAN"
@@ -36,9 +45,22 @@ class BigGAN(Architecture):
     has_every_truncation: bool  # or else statistics for truncation 1 only
 
     @classmethod
-    def published(cls, channels: tuple[int, ...], chunk: int) -> Self:
-        at = layouts.published_attention(len(channels) - 1)
-        return cls(channels=channels, chunk=chunk, attends_at=at, has_every_truncation=True)
+    def named_models(cls) -> list[Published]:
+        return [
+            _published(128, (16, 16, 8, 4, 2, 1), 20, 285),
+            _published(256, (16, 16, 8, 8, 4, 2, 1), 20, 333),
+            _published(512, (16, 16, 8, 8, 4, 2, 1, 1), 16, 334),
+        ]
+
+    @classmethod
+    def model_for(cls, written: object, inputs: Inputs) -> str | None:
+        """The model that the cell's first genome was bred on."""
+        with suppress(Invalids):  # which is reported when the cell is loaded
+            for stop in ClassCellSpec.read(written).stops():
+                if stop.is_bred:
+                    genome = read_genome(stop, inputs)
+                    return BRED_ON[len(genome.latent) if genome else 128]
+        return None
 
     @classmethod
     def recognises(cls, checkpoint: Checkpoint) -> bool:
@@ -59,10 +81,12 @@ class BigGAN(Architecture):
     def layers(self) -> dict[int, Layer]:
         return {index - 1: Layer(wide, 4 << index) for index, wide in enumerate(self.channels)}
 
-    def latent(self, cell: Cell) -> Floats:
-        return truncated_latent(cell, self.chunk * len(self.channels))
+    @property
+    def latent_length(self) -> int:
+        return self.chunk * len(self.channels)
 
-    def check(self, cell: Cell) -> None:
+    def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
+        cell = super().cell(spec, context)
         if not self.has_every_truncation and cell.truncation < _NEARLY_ONE:
             raise Invalid(
                 "This model's file has statistics for truncation 1 only, and this cell's"
@@ -70,6 +94,7 @@ class BigGAN(Architecture):
                 "Write truncation: 1, or use biggan-128, biggan-256 or biggan-512, which have"
                 " them all.",
             )
+        return cell
 
     def parameters(self) -> int:
         """Up to 16 for a doubling convolution's 9, and room to lay out the largest anew."""
@@ -88,8 +113,18 @@ class BigGAN(Architecture):
             stage = attend(stage, weights, "attention", canvas, side)
         return replace(canvas, features=stage)
 
-    def finish(self, weights: Weights, canvas: Canvas) -> Stage:
-        return layers.Colours(layers.Taps(canvas.features, weights, canvas.conditions))
+
+@cache
+def _published(size: int, widths: tuple[int, ...], chunk: int, megabytes: int) -> Published:
+    """ivclab's conversion, which is the only one with statistics for every truncation."""
+    architecture = BigGAN(
+        channels=tuple(96 * width for width in widths),
+        chunk=chunk,
+        attends_at=layouts.published_attention(len(widths) - 1),
+        has_every_truncation=True,
+    )
+    file = f"biggan{size}-release.pt"
+    return Published(f"biggan-{size}", architecture, file, lambda: f"{_IVCLAB}/{file}", megabytes)
 
 
 class Residual(layers.Block):

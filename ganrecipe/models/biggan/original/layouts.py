@@ -13,7 +13,7 @@ from typing import ClassVar, NamedTuple
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
-from ganrecipe.models.family import Checkpoint, Shapes, Tensors
+from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Shapes, Tensors
 
 _CLASSES, _EMBEDDING = 1000, 128
 

@@ -1,6 +1,15 @@
 """Ways to use every hack, for the tests that all hacks share. Grids have at least two cells."""
 
-from ganrecipe.plan.load import Work
+from pathlib import Path
+
+import numpy as np
+
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = sorted((ROOT / "recipes").glob("*.yaml"))
+KEY = "0123456789abcdef0123"
 
 EXAMPLES = {
     "tile": [{"by": 2}, {"by": [1, 3]}],
@@ -13,6 +22,7 @@ EXAMPLES = {
     "tile_upscale": [{"by": [2, 1]}, {"by": [1, 2], "blend": "max"}, {"by": 2, "blend": "mean"}],
     "noise": [{"amount": 0.5}, {"amount": 2, "seed": 9}],
     "multiply": [{"by": 1.5}, {"by": -0.5}],
+    "fuse": [{}, {"overlap": 0.3, "wander": 0}, {"overlap": 2, "wander": 0.5, "seed": 4}],
     "pack": [{}, {"feather": 0}, {"feather": 1.5}],
     "pack_mixed": [{"cell": 1}, {"cell": 0, "seed": 3, "feather": 0.2}],
     "condition": [
@@ -58,4 +68,15 @@ FOUR = [*PAIR, [{"class": 417, "truncation": 1.0}, 825]]
 
 
 def load_plan(recipe, model=None):
-    return Work.open(recipe, model).plan()
+    return Work.open(recipe, model, inputs=Inputs(may_fetch=False)).plan()
+
+
+def genome(length=128, era="latest"):
+    rng = np.random.default_rng(length)
+    latent, classes = (rng.normal(size=length) * 0.8).tolist(), [[3, -0.7], [417, 2], [979, 1.25]]
+    label = [dict(classes).get(index, 0) for index in range(1000)]
+    return {
+        "latest": {"truncation": 0.8, "classes": classes, "latent": latent},
+        "2019": {"vector": latent, "label": label, "truncation": 0.8},
+        "2018": {"vector": latent, "label": label},
+    }[era]

@@ -3,6 +3,7 @@
 import io
 import time
 import uuid
+from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
@@ -27,10 +28,17 @@ class PreviewBlock(NamedTuple):
 class Preview:
     """The renderer only ever appends to `tiles`, so the server may read them as they come."""
 
-    def __init__(self, plan: Plan, regions: list[PreviewRegion], version: int, frame: int) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        texts: dict[Path, str],
+        regions: list[PreviewRegion],
+        version: int,
+        frame: int,
+    ) -> None:
         self.id = uuid.uuid4().hex  # unlike those of an earlier run, whose page may still be open
         self.regions, self.version, self.frame = regions, version, frame
-        self.facts = about_plan(plan, regions)
+        self.facts = about_plan(plan, texts, regions)
         self.width = max(area.left + area.region[2] for area in regions)
         self.height = max(area.top + area.region[3] for area in regions)
         self.tiles: list[PreviewBlock] = []

@@ -3,15 +3,15 @@
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from ganrecipe.engine.budget import show_bytes
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
+from ganrecipe.memory import show_bytes
 from ganrecipe.progress import tell
 
 
@@ -20,7 +20,8 @@ def workspace(output: Path) -> Iterator[Path]:
     """A hidden folder that only this render uses. It stays if the render is cut short."""
     from filelock import FileLock, Timeout
 
-    folder = output.with_name(f".{output.name}.partial")
+    target = output.resolve()  # through a link, because a file is only renamed within one disk
+    folder = target.with_name(f".{target.name}.partial")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / "lock").acquire(blocking=False)
@@ -28,17 +29,24 @@ def workspace(output: Path) -> Iterator[Path]:
         raise GanrecipeError(
             f"Another render is writing {output}. Wait for it, or choose another file with -o."
         ) from None
-    with lock:
+    with ExitStack() as after_the_lock, lock:
         try:
             yield folder
-        except GanrecipeError:
-            if not any(path.stat().st_size for path in folder.rglob("*.journal")):
-                shutil.rmtree(folder, ignore_errors=True)
-            raise
         except KeyboardInterrupt:
             tell(f"\nThe same command will resume {output}.")
             raise
-        shutil.rmtree(folder, ignore_errors=True)
+        except Exception:
+            if not any(path.stat().st_size for path in folder.rglob("*.journal")):
+                _remove(folder, after_the_lock)
+            raise
+        _remove(folder, after_the_lock)
+
+
+def _remove(folder: Path, later: ExitStack) -> None:
+    """Windows cannot delete the lock's file while it is held, so there the rest has to wait."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        later.callback(shutil.rmtree, folder, ignore_errors=True)
 
 
 def forget_other_work(folder: Path, keys: set[str]) -> None:
@@ -57,7 +65,7 @@ def check_space(folder: Path, needed: int) -> None:
         )
 
 
-class Spool:
+class PartialPicture:
     """Raw rows of RGB for `box`, and a journal of the blocks written, each with its checksum.
 
     The checksums make it safe to resume after a crash that lost some of the writes.

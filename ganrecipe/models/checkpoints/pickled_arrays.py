@@ -1,9 +1,9 @@
-"""Finds the arrays in a file of any format that models come in, without reading their numbers.
+"""Finds the arrays in torch's files and in pickles, without reading their numbers yet.
 
-A damaged file can raise any exception here.
+`torch.load` cannot do this: with `weights_only` it refuses the snapshots that people share, and
+without it, it runs their code. A damaged file can raise any exception here.
 """
 
-import json
 import math
 import os
 import struct
@@ -12,33 +12,32 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any, NamedTuple
 
-import numpy as np
-
 from ganrecipe.deferred import Tensor, torch
+from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Note
 from ganrecipe.models.checkpoints.pickles import CROWDED, Call, Extent, Pickles
-from ganrecipe.models.family import BadCheckpoint
 
 _TORCH_MAGIC = 0x1950A86A20F9469CFC6C  # the first pickle of a file from before torch 1.6
 _VALUES = 50_000  # in a file, whose mappings may contain each other
+_SETTING = 32  # numbers in a list that is a setting
 _NAME = 200  # characters
-_HEADER = 1 << 23  # bytes of JSON in a safetensors file
+_PICKLE = 1 << 23  # bytes in the pickle of an archive
 _CHUNK = 1 << 22  # bytes read at once
 # The attributes in which torch's modules and TensorFlow's networks keep their parts.
 _WRAPPERS = "_parameters", "_buffers", "_modules", "components", "static_kwargs"
 
-# torch's name for each type, from its names in safetensors, NumPy and torch's own files.
+# torch's name for each type, from its names in NumPy and torch's own files.
 _TYPES = {
     alias: name
     for name, aliases in {
-        "float16": ("F16", "f2", "torch.HalfStorage"),
-        "bfloat16": ("BF16", "torch.BFloat16Storage"),
-        "float32": ("F32", "f4", "torch.FloatStorage"),
-        "float64": ("F64", "f8", "torch.DoubleStorage"),
-        "int8": ("I8", "i1", "torch.CharStorage"),
-        "int16": ("I16", "i2", "torch.ShortStorage"),
-        "int32": ("I32", "i4", "torch.IntStorage"),
-        "int64": ("I64", "i8", "torch.LongStorage"),
-        "uint8": ("U8", "u1", "torch.ByteStorage", "BOOL", "b1", "torch.BoolStorage"),
+        "float16": ("f2", "torch.HalfStorage"),
+        "bfloat16": ("torch.BFloat16Storage",),
+        "float32": ("f4", "torch.FloatStorage"),
+        "float64": ("f8", "torch.DoubleStorage"),
+        "int8": ("i1", "torch.CharStorage"),
+        "int16": ("i2", "torch.ShortStorage"),
+        "int32": ("i4", "torch.IntStorage"),
+        "int64": ("i8", "torch.LongStorage"),
+        "uint8": ("u1", "torch.ByteStorage", "b1", "torch.BoolStorage"),
     }.items()
     for alias in aliases
 }
@@ -82,17 +81,12 @@ class Array(NamedTuple):
         return numbers.as_strided(self.shape, self.strides).float().contiguous()
 
 
-Contents = dict[str, Array | str | float]
+# Every array and plain setting, by a name in which dots join the levels of nesting.
+Contents = dict[str, Array | Note]
 
 
-def contents(file: IO[bytes]) -> Contents:
-    """Every array and plain setting, by a name in which dots join the levels of nesting."""
-    start = file.read(9)
-    file.seek(0)
-    if start.startswith(b"PK\3\4"):
-        return _archive(zipfile.ZipFile(file))
-    if start[8:] == b"{" and start[4:8] == bytes(4):
-        return _safetensors(file)
+def in_pickle(file: IO[bytes]) -> Contents:
+    """A plain pickle, or torch's format from before 1.6, which is a run of them."""
     reader = Pickles()
     root = reader.read(file)
     if isinstance(root, int) and root == _TORCH_MAGIC:
@@ -127,49 +121,19 @@ def _within(file: IO[bytes], extent: Extent, kind: str) -> Storage:
     return Storage(lambda: nullcontext(file), extent, _text(kind))
 
 
-def _safetensors(file: IO[bytes]) -> Contents:
-    [length] = struct.unpack("<Q", file.read(8))
-    header = json.loads(file.read(min(length, _HEADER)))
-    notes = header.pop("__metadata__", None) or {}
-    found: Contents = {name: note for name, note in notes.items() if isinstance(note, str)}
-    for name, entry in header.items():
-        start, stop = entry["data_offsets"]
-        extent = Extent(8 + length + start, stop - start)
-        found[name] = _dense(_within(file, extent, entry["dtype"]), entry["shape"])
-    return found
+def in_archive(archive: zipfile.ZipFile) -> Contents:
+    """torch's format since 1.6."""
+    folder = archive.namelist()[0].split("/")[0]
 
-
-def _archive(archive: zipfile.ZipFile) -> Contents:
-    """torch's format since 1.6, or NumPy's .npz."""
-    members = archive.infolist()
-    methods = {member.compress_type for member in members}
-    # zipfile expands the other methods without bound.
-    if len(members) > _VALUES or methods - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-        raise ValueError
-
-    def storage(name: str, kind: str, start: int = 0) -> Storage:
-        extent = Extent(start, archive.getinfo(name).file_size - start)
-        return Storage(lambda: archive.open(name), extent, kind)
-
-    def npy(name: str) -> Array:
-        with archive.open(name) as file:
-            if np.lib.format.read_magic(file) != (1, 0):
-                raise ValueError
-            shape, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
-            return _dense(storage(name, dtype.str.lstrip("<|"), file.tell()), shape, by_columns)
-
-    def tensor_data(call: Call) -> Storage:
+    def storage(call: Call) -> Storage:
         kind, key = map(_text, call.arguments[1:3])
-        return storage(f"{folder}/data/{key}", kind)
+        member = archive.getinfo(f"{folder}/data/{key}")
+        return Storage(lambda: archive.open(member), Extent(0, member.file_size), kind)
 
-    names = archive.namelist()
-    if all(name.endswith(".npy") for name in names):
-        return {name.removesuffix(".npy"): npy(name) for name in names}
-    folder = names[0].split("/")[0]
-    if archive.getinfo(f"{folder}/data.pkl").file_size > _HEADER:
+    if archive.getinfo(f"{folder}/data.pkl").file_size > _PICKLE:
         raise ValueError
     with archive.open(f"{folder}/data.pkl") as file:
-        return _flattened(Pickles().read(file), file, tensor_data)
+        return _flattened(Pickles().read(file), file, storage)
 
 
 def _early_torch(file: IO[bytes], reader: Pickles) -> tuple[Any, dict[str, Storage]]:
@@ -202,8 +166,11 @@ def _flattened(root: Any, file: IO[bytes], storages: Callable[[Call], Storage]) 
     pending, visited = [("", root)], 0
     while pending:
         name, value = pending.pop()
-        if isinstance(value, str | int | float):
+        if value is None or isinstance(value, str | int | float):
             found[name] = value
+        elif isinstance(value, list | tuple) and len(value) <= _SETTING:
+            if all(isinstance(number, int | float) for number in value):
+                found[name] = tuple(value)
         elif array := _tensor(value, storages) or _numpy_array(value, file):
             found[name] = array
         for key, child in _children(value):

@@ -3,19 +3,25 @@
 import threading
 import time
 import traceback
-from dataclasses import replace
+from collections.abc import Callable
+from pathlib import Path
 
 from ganrecipe.engine.cache import FeatureCache
-from ganrecipe.engine.drawing import Drawing, Options
+from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.options import Options
 from ganrecipe.errors import GanrecipeError
+from ganrecipe.geometry import Box
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
 from ganrecipe.plan.plan import Plan
+from ganrecipe.render.executor import Job
+from ganrecipe.render.renderer import Renderer
 from ganrecipe.watch import proofs
 from ganrecipe.watch.facts import about_failure
-from ganrecipe.watch.picture import Preview, PreviewBlock
+from ganrecipe.watch.preview import Preview, PreviewBlock
 from ganrecipe.watch.proofs import PreviewRegion
 from ganrecipe.watch.stamps import POLL, Stamps
 from ganrecipe.watch.state import PageState
-from ganrecipe.watch.subject import Reading, Subject
 
 _CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
 _REPORT = 0.15  # seconds between reports of progress
@@ -25,12 +31,15 @@ class _Outdated(Exception):
     """Nobody wants the picture in hand any more."""
 
 
-class Renderer:
-    def __init__(self, subject: Subject, options: Options, page: PageState) -> None:
-        self.subject, self.options, self.page = subject, options, page
+class Previewer:
+    def __init__(
+        self, open_work: Callable[[Inputs], Work], options: Options, page: PageState
+    ) -> None:
+        self.open_work, self.page = open_work, page
         self.stopping = threading.Event()
         self._cache = FeatureCache(_CACHE)
-        self._stamps = Stamps([subject.recipe])
+        self._renderer = Renderer(options, self._cache)
+        self._stamps = Stamps([])
         self._view = page.view
         self._is_saved = True  # whether a file has changed since the last finished picture
         self._done = 0.0  # pixels of the picture in hand
@@ -49,10 +58,7 @@ class Renderer:
     def refresh(self) -> None:
         """Bring the page up to date, unless a newer save or request comes first."""
         try:
-            reading = self._read()
-            if isinstance(reading.outcome, Exception):
-                raise reading.outcome
-            self._draw(reading.outcome, reading.frame)
+            self._draw(*self._read())
         except _Outdated:
             pass
         except (GanrecipeError, OSError) as error:
@@ -63,29 +69,40 @@ class Renderer:
                 GanrecipeError(f"ganrecipe failed: {error!r}\nThe terminal has the details.")
             )
 
-    def _read(self) -> Reading:
+    def _read(self) -> tuple[Work, Plan, int]:
         """Every file is stamped before it is read, so that no save can slip in between."""
         if self._stamps.are_stale():
             self._stamps, self._is_saved = self._stamps.settled(), True
         self._view = self.page.view
-        reading = self.subject.read(self._view.frame)
-        while not reading.paths <= self._stamps.seen.keys():
-            self._stamps.add(reading.paths)
-            reading = self.subject.read(self._view.frame)
-        if isinstance(reading.outcome, Plan):  # a failure may not have reached all its files
-            self._stamps.keep(reading.paths)
-        if reading.frames and reading.frames != self.page.frames:
+        while True:
+            inputs = Inputs()
+            try:
+                result = self._load(inputs)
+            except (GanrecipeError, OSError):
+                if not self._stamps.add(inputs.paths):
+                    raise  # its other files stay watched, because it may not have reached them
+            else:
+                if not self._stamps.add(inputs.paths):
+                    self._stamps.keep(inputs.paths)
+                    return result
+
+    def _load(self, inputs: Inputs) -> tuple[Work, Plan, int]:
+        """A frame past the end, as when the film has been shortened, becomes the last one."""
+        work = self.open_work(inputs)
+        if work.frames != self.page.frames:
             with self.page.changing():
-                self.page.frames = reading.frames
-        return reading
+                self.page.frames = work.frames
+        frame = min(self._view.frame, work.frames - 1)
+        return work, work.plan(frame), frame
 
     def _fail(self, error: Exception) -> None:
         with self.page.changing():
             self.page.drawing, self.page.problems = None, about_failure(error)
 
-    def _draw(self, plan: Plan, frame: int) -> None:
+    def _draw(self, work: Work, plan: Plan, frame: int) -> None:
         page, regions = self.page, proofs.regions(plan, self._view.spots)
-        picture = Preview(plan, regions, self._version(plan), frame)
+        texts = work.document.texts
+        picture = Preview(plan, texts, regions, self._version(plan, texts), frame)
         with page.changing():
             page.drawing, page.progress, page.problems = picture, 0, []
         _stock(self._cache, plan)
@@ -106,25 +123,28 @@ class Renderer:
                 picture.finished[area] = tiles
         self._done = sum(area.pixels for area in picture.finished)
 
-    def _version(self, plan: Plan) -> int:
+    def _version(self, plan: Plan, texts: dict[Path, str]) -> int:
         """The next number after a save that changed the text or the picture, else the same."""
         if not self.page.history.pictures:
             return 1
         last = self.page.history.pictures[-1]
-        texts = [recipe["text"] for recipe in last.facts["recipes"]]
-        is_same = last.regions[0].key == plan.key and texts == list(plan.origin.texts.values())
+        before = [recipe["text"] for recipe in last.facts["recipes"]]
+        is_same = last.regions[0].identity == plan.identity and before == list(texts.values())
         return last.version + (self._is_saved and not is_same)
 
     def _draw_region(self, plan: Plan, area: PreviewRegion, picture: Preview) -> list[PreviewBlock]:
-        drawing = Drawing(plan, replace(self.options, region=area.region), self._cache)
-        (x, y, _, _), tiles = area.region, []
-        for box, pixels in drawing.draw(drawing.blocks, 8, lambda done: self._tick(done, picture)):
-            tiles.append(
-                PreviewBlock(area.left + box.x.start - x, area.top + box.y.start - y, pixels)
-            )
-            picture.tiles.append(tiles[-1])
+        drawing = self._renderer.prepare(plan, area.region)
+        (x, y, _, _), blocks = area.region, []
+
+        def show(box: Box, pixels: Pixels) -> None:
+            left, top = area.left + box.x.start - x, area.top + box.y.start - y
+            blocks.append(PreviewBlock(left, top, pixels))
+            picture.tiles.append(blocks[-1])
             self._report(picture)
-        return tiles
+
+        job = Job(drawing, drawing.blocks, show)
+        self._renderer.run([job], lambda done: self._tick(done, picture))
+        return blocks
 
     def _tick(self, pixels: float, picture: Preview) -> None:
         """Called after every small task."""

@@ -9,9 +9,10 @@ import numpy as np
 
 import ganrecipe
 from tests import reference
-from tests.examples import EXAMPLES, FOUR, PAIR, load_plan
+from tests.helpers.examples import EXAMPLES, FOUR, PAIR, load_plan
+from tests.helpers.tiling import draw_in_pieces, random_recipe
 from tests.reference import difference
-from tests.test_tiling import draw_in_pieces, random_recipe
+from tests.reference.deep import Deep
 
 SMALLER = {"upscale": {"by": [0.75, 0.5]}}  # which is quicker, and makes odd sizes
 
@@ -94,8 +95,13 @@ class Standin(NamedTuple):
         assert difference(ganrecipe.render(recipe, self.path), expected) <= 1
 
 
+def agrees(standin, recipe):
+    folder, model = standin
+    return difference(ganrecipe.render(recipe, folder), reference.draw(Deep(model), recipe)) <= 1
+
+
 def against_its_authors(image, family, name):
     """The difference from 32×32 of the pixels that the layout's authors' code drew."""
     step = image.height // 32
-    with np.load(Path(__file__).parent / "reference" / f"{family}.npz") as expected:
+    with np.load(Path(__file__).parents[1] / "reference" / f"{family}.npz") as expected:
         return difference(np.asarray(image)[step - 1 :: step, ::step], expected[name])

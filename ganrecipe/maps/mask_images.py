@@ -1,0 +1,179 @@
+"""Reads a painted mask, in memory that does not depend on the size of its file.
+
+The picture is laid over black, and acts as much as it is light. Paint of one single shade on a
+clear layer counts as white.
+"""
+
+import warnings
+import weakref
+import zlib
+from collections import deque
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ganrecipe import limits
+from ganrecipe.errors import GanrecipeError, Invalid
+from ganrecipe.geometry import Ints
+from ganrecipe.identity import Node, hash_file
+from ganrecipe.memory import PROCESS, require_memory
+
+WHITE = 65535
+
+_LONGEST = 4096  # pixels to which a mask is reduced
+_WHITES = {"uchar": 255, "ushort": 65535, "float": 1, "double": 1}  # by libvips' sample format
+_LUMA = 0.299, 0.587, 0.114
+_ONE_SHADE = 0.04  # of white; brushes and file formats vary a colour by a few levels
+_VISIBLE = 0.25  # of the most opaque paint; the colour of fainter pixels is mostly rounding
+
+# A mask is decoded once for as long as any plan uses it, and the last few outlive their plans.
+_decoded: "weakref.WeakValueDictionary[str, MaskImage]" = weakref.WeakValueDictionary()
+_recent: "deque[MaskImage]" = deque(maxlen=2)
+
+
+class MaskImage(Node):
+    """Upright, and from 0 to `WHITE`. Compressed, it is small to keep and to send to a worker."""
+
+    sha256: str
+    width: int
+    height: int
+    compressed: bytes
+
+    def parts(self) -> list[Any]:
+        return [self.sha256]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MaskImage, (self.sha256, self.width, self.height, self.compressed)
+
+    @property
+    def memory(self) -> int:
+        """Bytes for its reductions to the size of every layer, and for making one more."""
+        return len(self.compressed) + 5 * self.width * self.height
+
+    @cached_property
+    def reduced(self) -> Any:
+        return lru_cache(maxsize=16)(self._reduced)
+
+    def _reduced(self, size: tuple[int, int], blur: tuple[float, float]) -> Ints:
+        """The mask at this width and height, after a blur of these fractions of its sides."""
+        from PIL import Image, ImageFilter
+
+        levels = np.frombuffer(zlib.decompress(self.compressed), np.uint16).reshape(-1, self.width)
+        if any(blur):  # Pillow blurs only 8 bits
+            radii = blur[0] * self.width, blur[1] * self.height
+            grey = Image.fromarray(_EIGHT_BITS[levels]).filter(ImageFilter.GaussianBlur(radii))
+            levels = np.asarray(grey) * np.uint16(257)
+        if size == (self.width, self.height):
+            return levels
+        return np.asarray(Image.fromarray(levels).resize(size, Image.Resampling.BOX))
+
+
+_EIGHT_BITS = ((np.arange(WHITE + 1) + 128) // 257).astype(np.uint8)
+
+
+def read_mask(path: Path, sha256: str, memory: int | None = None) -> MaskImage:
+    """`memory` is the bound on the process."""
+    mask = _decoded.get(sha256)
+    if mask is None:
+        levels = _decode(path, memory)
+        if hash_file(path) != sha256:
+            raise GanrecipeError(f"{path} changed while it was in use. Run this again.")
+        mask = MaskImage(sha256, levels.shape[1], len(levels), zlib.compress(levels.tobytes(), 1))
+        _decoded[sha256] = mask
+        _recent.append(mask)
+    return mask
+
+
+def _decode(path: Path, memory: int | None) -> Ints:
+    import pyvips
+
+    pyvips.cache_set_max(0)
+    try:
+        image = _open(path, memory)
+        across, down = (-(-side // _LONGEST) for side in (image.width, image.height))
+        small = (_over_black(image) * WHITE).rint().cast("ushort").shrink(across, down, ceil=True)
+        small = small.copy_memory().autorot()
+        return _counting_one_shade_as_white(small).numpy().reshape(small.height, small.width)
+    except Invalid:
+        raise
+    except (pyvips.Error, OSError, ValueError):
+        problem = "This mask is damaged, or not an image of a usual kind"
+        raise Invalid(problem, "Save it as a PNG.") from None
+
+
+def _open(path: Path, memory: int | None) -> Any:
+    """Only the loaders of ordinary pictures are tried, because masks come from strangers."""
+    import pyvips
+
+    for kind in ("png", "jpeg", "tiff", "webp", "gif"):
+        with suppress(pyvips.Error):
+            load = getattr(pyvips.Image, f"{kind}load_source")
+            source = pyvips.Source.new_from_file(str(path))
+            image = load(source, access="sequential", fail_on="truncated")
+            streams = kind not in ("webp", "gif") and not image.get_typeof("interlaced")
+            whole = 0 if streams else 8 if kind in ("webp", "gif") else 2 * image.bands
+            _check_size(image.width * image.height, whole, path, memory)
+            return image
+    return pyvips.Image.new_from_array(_open_with_pillow(path, memory))
+
+
+def _open_with_pillow(path: Path, memory: int | None) -> Ints:
+    """libvips reads neither a BMP nor a TIFF in 8-bit Lab."""
+    from PIL import Image
+
+    kinds = ["BMP", "TIFF"]
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=kinds) as image:
+            _check_size(image.width * image.height, 12, path, memory)
+            if image.mode[0] in "IF":  # grey, in more than 8 bits
+                return np.asarray(image)
+            colours = image.convert("RGB") if image.mode == "LAB" else image
+            return np.asarray(colours.convert("LA" if image.has_transparency_data else "L"))
+    except Image.DecompressionBombError:
+        raise _too_large() from None
+
+
+def _check_size(pixels: int, bytes_each: int, path: Path, memory: int | None) -> None:
+    """`bytes_each` is for the kinds of file that have to be decoded whole."""
+    if pixels > limits.MASK_PIXELS:
+        raise _too_large()
+    if bytes_each:
+        purpose = f"to read {path.name}, which a plain PNG would not need"
+        require_memory(PROCESS + pixels * bytes_each, memory, purpose)
+
+
+def _too_large() -> Invalid:
+    return Invalid("This mask has too many pixels", f"Save it {_LONGEST} pixels wide.")
+
+
+def _over_black(image: Any) -> Any:
+    """Its lightness over black from 0 to 1, and in a second band its opacity if it has any."""
+    if image.interpretation in ("lab", "labq", "labs"):
+        image = image.colourspace("srgb")
+    if image.format not in _WHITES:
+        problem = "This mask's signed or 32-bit integers do not say which value is white"
+        raise Invalid(problem, "Save it in 8 or 16 bits, as a PNG.")
+    white = _WHITES[image.format]
+    count = 4 if image.interpretation == "cmyk" else 3 if image.bands >= 3 else 1
+    grey = image[0] if count == 1 else image[:3].recomb([list(_LUMA)])
+    if count == 4:
+        grey = (white - grey) * (white - image[3]) / white
+    grey = (grey > 0).ifthenelse(grey, 0).clamp() if white == 1 else grey.rint() / white
+    if image.bands == count:
+        return grey
+    opacity = (image[count] / white).clamp()
+    return (grey * opacity).bandjoin(opacity)
+
+
+def _counting_one_shade_as_white(image: Any) -> Any:
+    if image.bands == 1:
+        return image
+    light, opacity = image.bandsplit()
+    if opacity.min() > WHITE * (1 - _ONE_SHADE):  # it is not a clear layer
+        return light
+    shade, is_painted = light / opacity, opacity > _VISIBLE * opacity.max()
+    lightest, darkest = is_painted.ifthenelse(shade, 0).max(), is_painted.ifthenelse(shade, 1).min()
+    return opacity if lightest - darkest <= _ONE_SHADE else light

@@ -1,0 +1,149 @@
+"""The part of an architecture that both BigGANs share: turning written cells into conditions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from ganrecipe.errors import Invalid, Invalids, quoted
+from ganrecipe.inputs import Inputs
+from ganrecipe.maps.canvas import Canvas
+from ganrecipe.maps.randomness import derive_seed
+from ganrecipe.maps.stage import Stage
+from ganrecipe.models.biggan import genomes, layers
+from ganrecipe.models.biggan.artbreeder import fetch_genome
+from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
+from ganrecipe.models.biggan.classes import Classes, imagenet
+from ganrecipe.models.family import Architecture, CellContext, Description, Weights
+from ganrecipe.specs.easing import slerp
+
+RANDOM = "random"  # a class that the cell's seed picks
+
+_DESCRIBED = 4  # classes of a mix that are shown
+
+
+class ClassConditional(Architecture):
+    cell_spec = ClassCellSpec
+    draws_genomes: ClassVar[bool] = False  # whether Artbreeder's images were bred on this family
+
+    @property
+    def latent_length(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def known_classes(self) -> Classes:
+        return imagenet()
+
+    @property
+    def subjects(self) -> Sequence[int]:
+        """The classes that make a good picture alone, from which `random` picks."""
+        return range(len(imagenet().entries))
+
+    @property
+    def takes_any_genome(self) -> bool:
+        return False
+
+    def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
+        if spec.is_bred:
+            return self._bred(spec, context)
+        if not spec.classes:
+            raise Invalid("This cell has no class", "Add one, as in {class: valley, seed: 4}.")
+        return ClassCell(self._mix(spec.classes, context.seed), context.seed, context.truncation)
+
+    def _mix(self, weights: dict[str, float], seed: int) -> tuple[tuple[int, float], ...]:
+        mix: dict[int, float] = {}
+        faults = []
+        for name, weight in weights.items():
+            try:
+                if name != RANDOM:
+                    mix[self._new_class(name, mix)] = weight
+            except Invalid as fault:
+                faults.append(
+                    Invalid(
+                        fault.message,
+                        fault.remedy,
+                        ("class", name),
+                        about_key=len(weights) > 1 or weight != 1,
+                    )
+                )
+        if faults:
+            raise Invalids(faults)
+        if RANDOM in weights:
+            picked = self.subjects[derive_seed(seed, RANDOM) % len(self.subjects)]
+            mix[picked] = mix.get(picked, 0) + weights[RANDOM]
+        return tuple(sorted(mix.items()))
+
+    def _new_class(self, name: str, mix: dict[int, float]) -> int:
+        number = self.known_classes.find(name)
+        if number in mix:
+            first = self.known_classes.name(number)
+            message = f"{quoted(name)} is {first}, which this mix has already"
+            raise Invalid(message, "Give it one weight.")
+        return number
+
+    def _bred(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
+        genome, notice = read_genome(spec, context.inputs), ""
+        if genome is None:
+            notice = "The first render will fetch genomes from Artbreeder."
+            genome = genomes.Genome((0,) * self.latent_length, ((0, 1),), 1)
+        if not self.draws_genomes or len(genome.latent) != self.latent_length:
+            if not (self.takes_any_genome or context.insist):
+                bred_on = genomes.BRED_ON.get(len(genome.latent), "the original BigGAN")
+                raise Invalid(
+                    f"This image was bred on {bred_on}, and {context.model} would draw an"
+                    " unrelated one",
+                    "Leave the model unnamed. To draw it anyway, add `insist: true` to the recipe.",
+                )
+            notice = notice or f"{context.model} does not draw genomes as Artbreeder does."
+        latent = tuple(np.resize(genome.latent, self.latent_length).tolist())
+        return ClassCell(genome.classes, 0, spec.truncation or genome.truncation, latent, notice)
+
+    def between(self, start: ClassCell, stop: ClassCell, fraction: float) -> ClassCell:
+        classes: dict[int, float] = defaultdict(float)
+        for cell, share in (start, 1 - fraction), (stop, fraction):
+            for number, weight in cell.classes:
+                classes[number] += share * weight
+        latent = slerp(start.z(self.latent_length), stop.z(self.latent_length), fraction)
+        truncation = start.truncation + fraction * (stop.truncation - start.truncation)
+        return ClassCell(tuple(sorted(classes.items())), start.seed, truncation, latent)
+
+    def describe(self, cell: ClassCell) -> Description:
+        name = self.known_classes.name
+        heaviest = sorted(cell.classes, key=lambda entry: -abs(entry[1]))[:_DESCRIBED]
+        content = ", ".join(f"{weight:.3g} {name(number)}" for number, weight in heaviest)
+        if len(cell.classes) > _DESCRIBED:
+            content += f" and {len(cell.classes) - _DESCRIBED} more"
+        if [weight for _, weight in cell.classes] == [1]:
+            content = name(cell.classes[0][0])
+        return Description(None if cell.latent else cell.seed, cell.truncation, content)
+
+    def notices(self, cells: Sequence[ClassCell], model: str) -> list[str]:
+        return sorted({cell.notice for cell in cells} - {""})
+
+    def search_classes(self, text: str) -> list[tuple[object, ...]]:
+        found = (self.known_classes.entries[number] for number in self.known_classes.search(text))
+        return [(entry.number, entry.wordnet_id, entry.label) for entry in found]
+
+    def finish(self, weights: Weights, canvas: Canvas) -> Stage:
+        return layers.Colours(layers.Taps(canvas.features, weights, canvas.conditions))
+
+
+def read_genome(spec: ClassCellSpec, inputs: Inputs) -> genomes.Genome | None:
+    """The genome of a bred cell, or None if it is yet to be fetched and that is not allowed."""
+    if isinstance(spec.genome, genomes.Genome):
+        return spec.genome
+    name = genomes.genome_file(spec.artbreeder) if spec.artbreeder else spec.genome or ""
+    if spec.artbreeder and not inputs.exists(name):
+        if not inputs.may_fetch:
+            return None
+        fetch_genome(spec.artbreeder, inputs.folder / name)
+
+    def parse(data: bytes) -> object:
+        try:
+            return genomes.parse_genome(data)
+        except Invalid as fault:
+            raise Invalid(f"{name}: {fault.message}", fault.remedy) from None
+
+    fields = inputs.document("genome", name, parse)
+    return inputs.once(("genome", name), lambda: genomes.read_genome(fields))

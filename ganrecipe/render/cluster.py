@@ -1,0 +1,104 @@
+"""Spreads drawing over dask.distributed. A task is a few blocks of one picture."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.options import Options
+from ganrecipe.errors import GanrecipeError
+from ganrecipe.extras import require
+from ganrecipe.geometry import Box
+from ganrecipe.identity import renderer_hash
+from ganrecipe.progress import Progress
+from ganrecipe.render import worker
+from ganrecipe.render.executor import Executor, Job
+
+_PATIENCE = 10  # seconds to wait for the scheduler, and for a first worker
+_LARGEST = 8  # blocks along a task's side, which makes at most 100 MB of pixels
+
+
+class ClusterExecutor(Executor):
+    def __init__(self, options: Options) -> None:
+        self.options, self._open = options, ExitStack()
+
+    def close(self) -> None:
+        self._open.close()
+
+    @cached_property
+    def client(self) -> Any:
+        distributed, address = require("distributed", "cluster"), self.options.cluster
+        try:
+            target = self._open.enter_context(_local_cluster()) if address == "local" else address
+            client = self._open.enter_context(distributed.Client(target, timeout=_PATIENCE))
+            client.wait_for_workers(1, timeout=_PATIENCE)
+        except (OSError, ValueError) as error:
+            raise GanrecipeError(
+                f"Could not use the cluster at {address}: {error}\n"
+                "Start `dask scheduler` and at least one `dask worker`, or use --cluster local."
+            ) from None
+        return client
+
+    def run(self, jobs: Iterable[Job], progress: Progress) -> None:
+        client, distributed = self.client, require("distributed", "cluster")
+        running: dict[Any, tuple[Job, set[Box]]] = {}  # with the blocks that the job still lacks
+
+        def collect(down_to: int) -> None:
+            while len(running) > down_to:
+                for future in distributed.wait(list(running), return_when="FIRST_COMPLETED").done:
+                    _deliver(future.result(), *running.pop(future), progress)
+
+        try:
+            for job in jobs:
+                lacking, workers = set(job.blocks), max(1, len(client.nthreads()))
+                request = renderer_hash(), worker.request(job.drawing.plan, self.options), job.bits
+                side = task_side(len(lacking), workers)
+                for blocks in job.drawing.scheduler.groups(job.blocks, side):
+                    collect(down_to=2 * workers - 1)
+                    running[client.submit(worker.draw, *request, blocks, pure=False)] = job, lacking
+                if not job.blocks:
+                    job.finish()
+            collect(down_to=0)
+        except (distributed.KilledWorker, CancelledError, distributed.comm.CommClosedError):
+            raise GanrecipeError(
+                "The cluster's workers keep dying, or its scheduler has gone. Give each worker"
+                " 2GB, and run this again: it resumes."
+            ) from None
+        finally:
+            for future in running:
+                future.release()
+
+
+def _local_cluster() -> Any:
+    import psutil
+    from distributed import LocalCluster
+
+    cores = psutil.cpu_count(logical=False) or 1
+    workers = max(1, min(cores, psutil.virtual_memory().available // (2 * 10**9)))
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=cores // workers,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        memory_limit=None,
+    )
+
+
+def task_side(blocks: int, workers: int) -> int:
+    """Large tasks repeat less work at their borders, but there must be enough to go round."""
+    return max(2, min(_LARGEST, math.isqrt(blocks // (2 * workers))))
+
+
+def _deliver(
+    drawn: list[tuple[Box, Pixels]], job: Job, lacking: set[Box], progress: Progress
+) -> None:
+    for block, pixels in drawn:
+        job.write(block, pixels)
+        lacking.remove(block)
+        progress(block.area)
+    if not lacking:
+        job.finish()
