@@ -4,6 +4,7 @@ BIN := .venv/Scripts
 else
 BIN := .venv/bin
 endif
+SHIPPED := $(filter-out recipes/_%,$(wildcard recipes/*.yaml))
 INSTALL := $(BIN)/python -m pip install -c constraints.txt -e
 
 # These reach the shell through the environment, where no character in them is a command.
@@ -32,7 +33,8 @@ schema: .venv/.base
 	$(BIN)/ganrecipe schema --force -o schemas/recipe.schema.json
 
 goldens: .venv/.base
-	$(BIN)/ganrecipe verify recipes --model pocket --update
+	$(BIN)/ganrecipe verify $(filter-out recipes/vista%,$(SHIPPED)) --model pocket --update
+	$(BIN)/ganrecipe verify $(filter recipes/vista%,$(SHIPPED)) --update
 
 gallery: .venv/.base
 	$(BIN)/python -m docs.generate
@@ -44,7 +46,10 @@ bench: .venv/.bench
 	$(BIN)/python -m bench $(PARTS)
 
 .venv/.base: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	{ echo "ganrecipe needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12 ..." >&2; exit 1; }
+	@# An environment that another Python began is of no use.
+	$(PYTHON) -m venv $$($(BIN)/python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || echo --clear) .venv
 	$(INSTALL) '.[video]'
 	@touch $@
 

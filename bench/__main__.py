@@ -3,12 +3,13 @@ import platform
 import click
 import torch
 
-from bench import own, peers
+from bench import own, peers, seams
 
 PARTS = {
     part.__name__: part
     for part in (
         peers.peers,
+        seams.fusing,
         own.process,
         own.options,
         own.shapes,

@@ -111,3 +111,9 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     names = list(choices)
     close = spelt_like(word, names)
     return f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(names)}."
+
+
+def ran_out_of_memory(error: Exception) -> bool:
+    """torch raises a plain `RuntimeError` for this on the processor and on Apple's GPU."""
+    signs = "out of memory", "allocate memory", "not enough memory", "Invalid buffer size"
+    return isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)

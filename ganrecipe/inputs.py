@@ -22,7 +22,7 @@ class Inputs:
     paths: set[Path] = field(default_factory=set)  # every file that was looked for, found or not
     documents: dict[str, Any] = field(default_factory=dict)  # small files as JSON values, by name
     used: dict[Dependency, None] = field(default_factory=dict)  # by the latest load, in order
-    held: dict[str, int] = field(default_factory=dict)  # bytes that those files take once decoded
+    mask_areas: dict[str, int] = field(default_factory=dict)  # of those that are masks, by hash
     _results: dict[object, Any] = field(default_factory=dict)
 
     def locate(self, name: str) -> Path:

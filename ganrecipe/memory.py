@@ -5,8 +5,8 @@ import re
 
 from ganrecipe.errors import UsageError, quoted
 
-# Resident bytes of Python, torch, libvips, compiled kernels, Winograd's filters and a schedule.
-PROCESS = 560 * 10**6
+# Resident bytes of Python, torch, libvips, a small model's compiled kernels and a schedule.
+PROCESS = 460 * 10**6
 
 _UNITS = {"m": 10**6, "mb": 10**6, "mib": 2**20, "g": 10**9, "gb": 10**9, "gib": 2**30}
 

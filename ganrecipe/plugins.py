@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from ganrecipe.errors import GanrecipeError, Invalids, UsageError
+from ganrecipe.errors import GanrecipeError, Invalids, UsageError, ran_out_of_memory
 from ganrecipe.identity import plug_in_hash
 
 Kind = TypeVar("Kind")
@@ -67,7 +67,7 @@ def blaming(kind: type) -> Iterator[None]:
     except (GanrecipeError, Invalids, MemoryError):
         raise
     except Exception as error:
-        if is_built_in(kind) or "out of memory" in str(error):
+        if is_built_in(kind) or ran_out_of_memory(error):
             raise
         where = _place_of(error, kind.__module__)
         raise GanrecipeError(

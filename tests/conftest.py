@@ -116,3 +116,28 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def install(write, here):
+    """Installs modules as a package of plug-ins, for processes that start in the working folder."""
+
+    def save(group, **modules):
+        for name, code in modules.items():
+            write(f"{name}.py", code)
+        write("mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
+        write("mine-1.dist-info/entry_points.txt", f"[ganrecipe.{group}]\nmine = mine\n")
+
+    return save
+
+
+@pytest.fixture
+def run(spawn):
+    """Runs the command in a process of its own, and gives its status and messages."""
+
+    def finish(*arguments):
+        process = spawn(*arguments, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"})
+        messages = process.communicate()[1]
+        return process.returncode, messages
+
+    return finish

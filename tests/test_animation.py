@@ -146,3 +146,9 @@ def test_a_gif_keeps_colours_that_change(here):
         frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
     stills = np.array([ganrecipe.render(recipe, frame=n) for n in range(6)], float)
     assert np.abs(frames - stills).mean() < 2.5
+
+
+@pytest.mark.parametrize("change", ["grid.0.0.through=[alp, frog]", "grid.0.0={through: [alp, 1]}"])
+def test_a_cell_that_is_set_to_travel_moves(change):
+    plans = Work.open(FILM, changes=[change]).plans()
+    assert len({plan.cells for _, plan in plans}) == 3  # it comes back the way it went

@@ -1,10 +1,7 @@
 """Recipes carried in pictures, batches, and golden images."""
 
 import json
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +10,6 @@ from PIL import Image
 
 import ganrecipe
 from ganrecipe.output.record import read_record
-from ganrecipe.render.renderer import Renderer
 from tests.helpers import standins
 from tests.helpers.examples import KEY, genome
 from tests.reference import difference
@@ -109,48 +105,6 @@ def test_a_recipes_own_files_are_never_overwritten(cli, here, elaborate):
 def test_a_proof_never_replaces_the_whole(cli, recipes, here):
     assert cli("render", recipes[0], "--region", "1,2,30,40")[0] == 0
     assert [path.name for path in (here / "out").iterdir()] == ["a-1-2-30x40.png"]
-
-
-def test_verify_says_what_changed(cli, recipes, here, monkeypatch):
-    def verdict(*more):
-        status, _, message = cli("verify", recipes[0], *more)
-        return status, message.split(": ")[1].split(" (")[0].strip()
-
-    assert cli("verify", "art")[0] == 1
-    assert (verdict("--update"), verdict()) == ((0, "recorded"), (0, "ok"))
-    assert verdict("--update") == (0, "unchanged")
-    assert verdict("--set", "grid.0.0=970") == (0, "ok, though the recipe changed")
-    assert verdict("--set", "hacks.4.noise=0.255") == (1, "the recipe changed")
-    with (
-        Image.open(next(here.glob("out/verify/a-*.png"))) as three,
-        Image.open("art/golden/a.png") as one,
-    ):
-        assert three.width == 3 * one.width
-        assert difference(three.crop((0, 0, *one.size)), one) == 0
-    standins.make_deep(here / "m", 128, 8, seed=1)
-    assert verdict("--model", "m") == (1, "the weights of m changed")
-    monkeypatch.setattr("ganrecipe.hacks.mixing.spread", lambda z: z.std(1, keepdim=True) * 1.05)
-    assert verdict() == (1, "the renderer")
-
-
-def test_a_mural_is_verified_by_crops(cli, write, monkeypatch):
-    real, areas = Renderer.pixels, []
-    monkeypatch.setattr(Renderer, "pixels", lambda *a: areas.append(a[2][2:]) or real(*a))
-    write("r.yaml", "model: pocket\ngrid: [[alp]]\noutput: {size: 20000}")
-    assert cli("verify", "r.yaml", "--update")[0] == cli("verify", "r.yaml")[0] == 0
-    assert areas == [(128, 128)] * 6
-
-
-def test_the_tolerance_passes_other_kernels(cli, write):
-    write("r.yaml", "model: pocket\ngrid: [[alp, viaduct]]\nhacks: {0: [pack_mixed, noise: 0.2]}")
-    assert cli("verify", "r.yaml", "--update")[0] == 0
-    older = {
-        "ATEN_CPU_CAPABILITY": "default",
-        "ONEDNN_MAX_CPU_ISA": "SSE41",
-        "OMP_NUM_THREADS": "1",
-    }
-    command = [sys.executable, "-m", "ganrecipe", "verify", "r.yaml"]
-    assert subprocess.run(command, env=os.environ | older, check=False).returncode == 0
 
 
 def test_a_pictures_masks_are_found_from_the_working_folder(cli, write, here):

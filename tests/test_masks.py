@@ -119,9 +119,9 @@ def test_a_cut_off_mask_is_refused(tmp_path):
 def test_a_mask_that_cannot_stream_counts_against_the_memory(tmp_path):
     for name, interlace in ("plain.png", False), ("interlaced.png", True):
         pyvips.Image.black(5000, 4000).pngsave(str(tmp_path / name), interlace=interlace)
-    assert not cover(tmp_path / "plain.png", memory=570 * 10**6).any()
+    assert not cover(tmp_path / "plain.png", memory=470 * 10**6).any()
     with pytest.raises(UsageError, match="least that will do"):
-        cover(tmp_path / "interlaced.png", memory=570 * 10**6)
+        cover(tmp_path / "interlaced.png", memory=470 * 10**6)
 
 
 def test_each_of_many_masks_is_decoded_once(here, monkeypatch):
@@ -131,7 +131,7 @@ def test_each_of_many_masks_is_decoded_once(here, monkeypatch):
         Image.new("L", (9, 9), 50 + number).save(f"{number}.png")
     chain = [{"noise": {"amount": "${{ t }}", "mask": f"{number}.png"}} for number in range(7)]
     recipe = {"model": "vista-128", "grid": [["alp"]], "hacks": {"2..4": chain}}
-    assert load_plan(recipe).loaded.memory > 7 * 81
+    assert load_plan(recipe).loaded.mask_areas == (81,) * 7
     decoded.clear()
     ganrecipe.save(recipe | {"animation": {"frames": 3}}, "f.gif")
     assert len(decoded) == len(set(decoded)) > 4

@@ -162,5 +162,43 @@ def test_a_replaced_checkpoint_is_noticed(tmp_path):
 
 
 def test_only_pocket_keeps_float32(deep):
-    assert model.find_model("pocket", Inputs()).architecture.keeps_float32
-    assert not model.find_model(".", Inputs(deep()[0])).architecture.keeps_float32
+    assert model.find_model("pocket", Inputs()).architecture.needs_precision
+    assert not model.find_model(".", Inputs(deep()[0])).architecture.needs_precision
+
+
+@pytest.mark.parametrize("resumes", [True, False])
+def test_a_download_survives_refusals_and_a_cut(serve, publish, weights, resumes):
+    data, asked = weights.read_bytes(), []
+
+    def answer(request):
+        asked.append(int(request.headers.get("Range", "bytes=0-")[6:-1]))
+        start = asked[-1] * resumes
+        if len(asked) in (1, 3):
+            request.reply(b"", 429 if len(asked) == 1 else 503, **{"Retry-After": 0})
+        else:
+            body = data[start:][: len(data) // 2 if len(asked) == 2 else None]
+            request.reply(body, 206 if start else 200, length=len(data) - start)
+
+    publish(serve(answer), sha256=hash_file(weights))
+    assert ganrecipe.render(RECIPE, NAME) == ganrecipe.render(RECIPE, weights)
+    assert len(asked) == 4 and asked[3] > len(data) // 3
+
+
+def test_weights_of_another_size_are_named_as_that(publish, deep):
+    path = download.cached_path(publish("http://127.0.0.1:9"))
+    path.parent.mkdir(parents=True)
+    shutil.copy(deep(256)[0] / "pytorch_model.bin", path)
+    with pytest.raises(GanrecipeError, match=f"draws 256 pixels a side, and not {NAME}"):
+        ganrecipe.render(RECIPE, NAME)
+
+
+def test_a_file_whose_blocks_cannot_be_guessed_needs_its_config(tmp_path):
+    vista = files.DATA / "vista-128" / "model.safetensors"
+    assert ganrecipe.render(RECIPE, vista) == ganrecipe.render(RECIPE, "vista-128")
+    with pytest.raises(GanrecipeError, match=r"needs its config\.json"):
+        ganrecipe.render(RECIPE, shutil.copy(vista, tmp_path))
+
+
+def test_converting_a_model_counts_against_the_memory(weights):
+    with pytest.raises(GanrecipeError, match="to convert this model"):
+        ganrecipe.render(RECIPE, shutil.copy(weights, files.cache_folder().parent), memory="100MB")

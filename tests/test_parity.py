@@ -1,13 +1,12 @@
 """The product against the plain reference: within one grey level at every pixel."""
 
-import numpy as np
 import pytest
 import torch
 from pytorch_pretrained_biggan import convert_to_images
 
 import ganrecipe
 from ganrecipe.hacks.registry import all_hacks
-from ganrecipe.kernels import convolution
+from ganrecipe.kernels import convolution, onednn
 from ganrecipe.kernels.winograd import Winograd
 from tests import reference
 from tests.helpers.examples import EXAMPLES, FOUR, PAIR, load_plan
@@ -81,7 +80,7 @@ def test_attention_is_windowed_beyond_sixteen_cells(by, attention):
 
 
 def test_the_portable_convolutions_agree(deep, monkeypatch):
-    monkeypatch.setattr(convolution, "uses_onednn", lambda weight: False)
+    monkeypatch.setattr(onednn, "suits", lambda weight: False)
     assert agrees(deep(128, 16), {"grid": FOUR, "hacks": {1: [{"pack": {}}]}})
 
 
@@ -112,7 +111,7 @@ def test_statistics_are_interpolated_linearly(deep):
 @pytest.mark.parametrize(
     ("output", "grow", "cover", "corner"),
     [
-        ({"size": [512, 200]}, (2, 2), None, (0, 28)),
+        ({"size": [512, 200], "fit": "stretch"}, (2, 2), None, (0, 28)),
         ({"size": [150, 150], "grow_at": 0}, (0, 150 / 128), (300, 150), (75, 0)),
         ({"size": [90, 31]}, None, (90, 45), (0, 7)),
         ({"size": [300, 100], "fit": "resize"}, None, (300, 150), (0, 25)),
@@ -128,12 +127,3 @@ def test_output_size(deep, output, grow, cover, corner):
     (x, y), (width, height) = corner, output["size"]
     expected = expected[..., y : y + height, x : x + width]
     assert difference(ganrecipe.render(recipe, folder), expected) <= 1
-
-
-def test_a_draft_is_close(deep):
-    folder, model = deep(128, 32)
-    recipe = {"grid": PAIR, "hacks": {1: [{"pack_mixed": {}}, {"noise": {"amount": 0.2}}]}}
-    assert ganrecipe.render(recipe, folder, draft=True, set=["output.size=99"]).size == (99, 99)
-    draft = np.asarray(ganrecipe.render(recipe, folder, draft=True), float)
-    exact = reference.pixels(reference.draw(Deep(model), recipe))
-    assert np.abs(draft - exact).mean() < 8

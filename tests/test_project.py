@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import nbclient
 import nbformat
@@ -16,10 +17,17 @@ import ganrecipe
 from docs.generate import gallery, hacks
 from ganrecipe.cli import commands
 from ganrecipe.hacks import registry
+from ganrecipe.plan.compile import compile_recipe
 from tests.helpers.examples import ROOT, load_plan
 from tests.helpers.standins_stylegan2 import make_stylegan2
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
+SOURCES = {p.relative_to(ROOT): p.read_text("utf-8") for p in ROOT.glob("ganrecipe/**/*.py")}
 LAYERS = """limits errors deferred extras files progress memory sources identity plugins inputs
     geometry kernels maps specs models hacks recipe plan loading engine render output workflows
     watch api cli __init__ __main__"""
@@ -32,7 +40,7 @@ def blocks(page, language):
 @pytest.mark.parametrize("recipe", gallery.shipped(), ids=lambda path: path.stem)
 def test_shipped_recipes_draw_their_golden_images(cli, recipe, monkeypatch):
     monkeypatch.chdir(ROOT)  # so that out/verify/ keeps the picture of a difference
-    status, _, message = cli("verify", recipe, "--model", "pocket")
+    status, _, message = cli("verify", recipe, "--model", gallery.model_of(recipe))
     assert (status, message) == (0, f"{recipe}: ok\n"), f"{message}`make goldens` records them."
 
 
@@ -97,6 +105,37 @@ def test_imports_run_one_way():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("ganrecipe"):
                 used = node.module.split(".")[1:2] or [alias.name for alias in node.names]
                 assert max(map(order.index, used)) <= order.index(own), (path, used)
+
+
+def test_no_class_name_is_defined_twice():
+    names = [name for text in SOURCES.values() for name in re.findall(r"^class (\w+)", text, re.M)]
+    assert [name for name, count in Counter(names).items() if count > 1] == []
+
+
+@pytest.mark.parametrize("family", ["biggan", "stylegan2"])
+def test_nothing_outside_a_familys_folder_names_it(family):
+    for path, text in SOURCES.items():
+        code = re.sub(r'""".*?"""', "", text, flags=re.DOTALL) if "cli" in path.parts else text
+        assert family in path.parts or family not in code.lower(), path
+
+
+def test_planning_touches_no_file(write, monkeypatch):
+    shutil.copytree(ROOT / "recipes", ".", dirs_exist_ok=True)
+    plans = [load_plan(name) for name in ("painted.yaml", "artbreeder.yaml", "vista.yaml")]
+    with monkeypatch.context() as patch:
+        for name in ("builtins.open", "io.open", "os.stat", "os.open"):
+            patch.setattr(name, None)
+        keys = [compile_recipe(plan.loaded).key for plan in plans]
+    assert keys == [plan.key for plan in plans]
+
+
+def test_make_refuses_an_old_python_before_it_makes_anything(write, here):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, here)
+    write("old/sitecustomize.py", "import sys\nsys.version_info = (3, 9)")
+    command = ["make", "render", "RECIPE=x", f"PYTHON=PYTHONPATH=old {sys.executable}"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert "needs Python 3.11" in result.stderr and not (here / ".venv").exists()
 
 
 def test_the_wheel_has_every_file(here):

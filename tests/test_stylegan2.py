@@ -8,7 +8,8 @@ import torch
 
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
-from ganrecipe.kernels import convolution
+from ganrecipe.kernels import onednn
+from ganrecipe.kernels.backend import Backend
 from tests.helpers.examples import EXAMPLES, PAIR
 from tests.helpers.families import CANVASES, OUTPUTS, Standin, against_its_authors
 from tests.helpers.standins_stylegan2 import WRITERS, make_stylegan2, rosinality_keys
@@ -71,14 +72,15 @@ def test_output_size(stylegan2, name):
 
 
 def test_the_portable_convolutions_agree(stylegan2, monkeypatch):
-    monkeypatch.setattr(convolution, "uses_onednn", lambda weight: False)
+    monkeypatch.setattr(onednn, "suits", lambda weight: False)
     stylegan2(clamp=256).check_canvas("packed first")
 
 
+@pytest.mark.skipif(Backend.choose(draft=True).dtype == torch.float32, reason="needs bfloat16")
 def test_a_draft_is_close(stylegan2):
     recipe = {"grid": [[1, 2]], "hacks": {1: ["pack"]}}
     draft, exact = (ganrecipe.render(recipe, stylegan2().path, draft=d) for d in (True, False))
-    assert np.abs(np.asarray(draft, float) - exact).mean() < 3
+    assert 0 < np.abs(np.asarray(draft, float) - exact).mean() < 3
 
 
 def test_a_class_is_refused(stylegan2):
@@ -119,6 +121,11 @@ def test_a_grey_model_draws_grey(stylegan2, draw_with):
         ({"synthesis.b8.skip.weight": torch.ones(32, 32, 1, 1)}, "resnet"),
         ({"synthesis.b8.resample_filter": torch.ones(4, 4)}, "resampling filter"),
         ({"synthesis.b4.conv1.activation": "relu"}, "activation = 'relu'"),
+        ({"resample_kernel": [1, 2, 2, 1]}, r"resample_kernel = \(1, 2, 2, 1\)"),
+        ({"resample_kernel": None}, "resample_kernel = None"),
+        ({"synthesis.b8.conv0.use_noise": False}, "use_noise = False"),
+        ({"mapping.fc3.activation": "relu"}, "activation = 'relu'"),
+        ({"architecture": "orig"}, "architecture = 'orig'"),
         ({"conv_clamp": -1}, "impossible layout: clamp"),
         ({"synthesis.b8.torgb.weight": None}, "lacks synthesis.b8.torgb.weight"),
         ({"synthesis.b8.conv0.noise_const": torch.ones(4, 16)}, r"not \[8, 8\]"),
@@ -128,3 +135,20 @@ def test_a_grey_model_draws_grey(stylegan2, draw_with):
 def test_what_cannot_be_drawn_is_refused(stylegan2, draw_with, change, words):
     with pytest.raises(GanrecipeError, match=words):
         draw_with(stylegan2().net.weights | change)
+
+
+def test_a_model_that_does_not_normalise_its_latents(stylegan2, draw_with):
+    """That is the usual model with its first layer scaled by this one latent's length."""
+    weights = stylegan2().net.weights
+    z = np.random.RandomState(85).randn(weights["mapping.fc0.weight"].shape[1])
+    scaled = {"mapping.fc0.weight": weights["mapping.fc0.weight"] * float(np.sqrt(np.mean(z**2)))}
+    unnormalised = draw_with(weights | {"normalize_latents": False})
+    assert difference(unnormalised, draw_with(weights | scaled)) <= 1
+    assert unnormalised != draw_with(weights)
+
+
+def test_a_truncation_cutoff_is_honoured(stylegan2, draw_with):
+    weights, path = stylegan2().net.weights, stylegan2().path
+    never, always, some = (draw_with(weights | {"truncation_cutoff": n}) for n in (0, 10, 9))
+    assert difference(never, ganrecipe.render(CELL | {"truncation": 1}, path)) <= 1
+    assert always == draw_with(weights) != some

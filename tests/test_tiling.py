@@ -42,6 +42,27 @@ def test_a_region_of_a_fitted_picture_is_that_part_of_it(deep, size):
     assert difference(picture[region], np.asarray(ganrecipe.render(recipe, deep()[0]))[region]) <= 1
 
 
+def test_steps_in_a_hack_do_not_make_tiling_show():
+    hacks = {4: [{"pad": [0.192, 0.179]}], 8: [{"erode": 0.005}], 13: [{"quantize": 0.525}]}
+    recipe = {"model": "pocket", "seed": 155, "grid": [["lakeside", "alp"]], "wrap": "both"}
+    picture, region = draw_in_pieces(recipe | {"hacks": hacks}, None, random.Random(3))
+    whole = np.asarray(ganrecipe.render(recipe | {"hacks": hacks}))
+    assert difference(picture[region], whole[region]) <= 1
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        [{"blur": {"radius": 0.4, "strength": 0.5}}] * 200,
+        [{"rotate": 1}] * 200,
+        [{"condition": {"cell": 0, "strength": 0.5}}] * 198 + ["flip", "pack"],
+    ],
+)
+def test_the_longest_chains_do_not_overflow_the_stack(chain):
+    recipe = {"model": "vista-128", "grid": [["alp", "hay"]], "hacks": {-1: chain}}
+    assert ganrecipe.render(recipe).size == (256, 128)
+
+
 def mural(cells, **more):
     return {"grid": [["valley"] * cells] * cells, "hacks": {1: ["pack"]}} | more
 

@@ -13,7 +13,7 @@ from ganrecipe.workflows.batch import find_recipes
 from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sweep import read_axis, sweep
 
-FIRST = ["hello", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
+FIRST = ["hello", "vista", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
 
 INTRODUCTION = """\
 These are `pocket`'s pictures: it is built in, and draws cut-paper scenes. Photographic ones come
@@ -44,13 +44,18 @@ def shipped():
     return sorted(find_recipes([RECIPES]), key=lambda path: order.get(path.stem, len(order)))
 
 
+def model_of(path):
+    """The built-in model that a shipped recipe is drawn on here."""
+    return "vista-128" if path.stem.startswith("vista") else "pocket"
+
+
 def draw():
     for path in shipped():
         if Work.open(path).document.animation:
             small = ["output.size=384", "output.quality=75"]
             ganrecipe.save(path, DOCS / f"images/gallery/{path.stem}.webp", set=small, force=True)
             continue
-        picture = ganrecipe.render(path, "pocket")
+        picture = ganrecipe.render(path, model_of(path))
         save(picture, f"gallery/{path.stem}", 1600 if picture.width > 1.9 * picture.height else 800)
         if path.stem == "poster":
             save(picture.crop((1400, 2500, 2200, 3300)), "gallery/poster-detail", 800)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.stage import Stage
 
 
@@ -19,12 +20,19 @@ class _Kept(NamedTuple):
 
 
 class FeatureCache:
-    """For renders on one backend. It holds at most `capacity` elements, dropping the stalest."""
+    """It holds at most `capacity` elements, and drops the maps that were used longest ago."""
 
     def __init__(self, capacity: int = 10**8) -> None:
         self.capacity = capacity
         self._wanted: set[str] = set()
         self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._backend: Backend | None = None
+
+    def use(self, backend: Backend) -> None:
+        """Forget the maps if they were computed in another way."""
+        if backend != self._backend:
+            self._kept.clear()
+        self._backend = backend
 
     def want(self, stages: Iterable[Stage]) -> None:
         """From now on, keep the outputs of these stages and no others, where they fit."""

@@ -35,13 +35,13 @@ class Drawing:
         """
         self.plan, self.options = plan, options
         self.box = region_of(plan.box, options.region)
-        is_draft = options.draft and not plan.model.architecture.keeps_float32
-        self.backend = Backend.choose(options.device, is_draft)
-        cache = None if options.memory else cache
+        is_delicate = plan.model.architecture.needs_precision
+        is_strict = is_delicate or any(stage.magnifies_rounding for stage in plan.picture.lineage())
+        self.backend = Backend.choose(options.device, options.draft and not is_delicate, is_strict)
+        self.cache = cache = None if options.memory else cache
         self.scheduler = Scheduler(plan.picture, plan.block, self.backend.elements, cache)
         self.blocks = self.scheduler.blocks(self.box)
-        held += plan.loaded.memory + 4 * plan.model.architecture.parameters()
-        self.budget = budget.Budget.of(held, self.backend)
+        self.budget = budget.Budget.of(plan, self.backend, held)
         gpu = self.backend.memory
         self.default = max(budget.DEFAULT, self.budget.fixed + budget.LEAST_DEFAULT_ROOM)
         self.room = self.budget.room(options.memory or (gpu // 2 if gpu else self.default))
@@ -57,6 +57,8 @@ class Drawing:
     def draw(
         self, blocks: list[Box], bits: int = 8, progress: Progress = lambda pixels: None
     ) -> Iterator[tuple[Box, Pixels]]:
+        if self.cache:
+            self.cache.use(self.backend)
         trimmer = Trimmer(self.options.memory or self.default, self.options.memory is not None)
         for schedule in self.scheduler.schedules(blocks, self.room):
             pixels_per_work = sum(b.area for b in schedule.blocks) / sum(map(work, schedule.tasks))

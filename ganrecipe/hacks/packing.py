@@ -41,7 +41,7 @@ class Fuse(Joining, Seeded):
         1, ge=0, le=2, description="The width, in cells, over which one cell fades into the next."
     )
     wander: Number = Field(
-        0.4, ge=0, le=0.5, description="How far a border may stray from a straight line, in cells."
+        0.3, ge=0, le=0.5, description="How far a border may stray from a straight line, in cells."
     )
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:

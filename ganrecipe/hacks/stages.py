@@ -10,7 +10,7 @@ from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import channels_first, channels_last, picked
 from ganrecipe.maps import randomness
 from ganrecipe.maps.stage import Need, Stage
-from ganrecipe.plugins import blaming
+from ganrecipe.plugins import blaming, is_built_in
 
 
 class Site(NamedTuple):
@@ -64,6 +64,10 @@ class Applied(Stage):
     hack: Applies
     site: Site
     margin: tuple[int, int]
+
+    @property
+    def magnifies_rounding(self) -> bool:
+        return getattr(self.hack, "has_steps", False) or not is_built_in(type(self.hack))
 
     def needs(self, box: Box) -> list[Need]:
         return [Need(self.source, self.shape.clip(box.grown(*self.margin)))]

@@ -4,7 +4,7 @@ Amounts are in spreads: the standard deviation over the channels at that positio
 greatly in size from layer to layer and model to model, and in this unit a value suits them all.
 """
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -71,6 +71,7 @@ class Threshold(Filter):
     """Make each feature all or nothing: one spread above a level, and zero below it."""
 
     main = "level"
+    has_steps: ClassVar[bool] = True
     level: Amount = Field(0, description="In spreads.")
     softness: Softness = 0.02
 
@@ -97,6 +98,7 @@ class Quantize(Filter):
     """Round each feature to a multiple of a step."""
 
     main = "step"
+    has_steps: ClassVar[bool] = True
     step: Number = Field(ge=0.001, le=100, description="In spreads.")
     softness: Softness = 0.02
 

@@ -25,7 +25,7 @@ class RecipeLoader:
     def __init__(self, recipe: Recipe, inputs: Inputs, model: str | None) -> None:
         """`model` replaces the recipe's own."""
         inputs.used.clear()
-        inputs.held.clear()
+        inputs.mask_areas.clear()
         self.recipe, self.inputs = recipe, inputs
         self.faults: list[Invalid] = []
         self.has_its_model = True
@@ -51,7 +51,7 @@ class RecipeLoader:
             cells,
             hacks,
             (*self.inputs.used, *plug_ins(self.model, hacks)),
-            sum(self.inputs.held.values()),
+            tuple(self.inputs.mask_areas.values()),
             tuple(architecture.notices(self.cells.made, self.model.name)),
         )
 

@@ -48,11 +48,6 @@ class MaskImage(Node):
     def __reduce__(self) -> tuple[Any, ...]:
         return MaskImage, (self.sha256, self.width, self.height, self.compressed)
 
-    @property
-    def memory(self) -> int:
-        """Bytes for its reductions to the size of every layer, and for making one more."""
-        return len(self.compressed) + 5 * self.width * self.height
-
     @cached_property
     def reduced(self) -> Any:
         return lru_cache(maxsize=16)(self._reduced)

@@ -55,10 +55,20 @@ def field(
     start in a fixed run of draws, and its channels take the draws from there on.
     """
     starts = (hashed(seed, y, x) % _STARTS).astype(np.int64)
-    runs = _draws(kind, channels, backend).unfold(0, channels, 1)
-    draws = pool.empty((*starts.shape, channels), like=runs)
-    torch.index_select(runs, 0, backend.indices(starts.ravel()), out=draws.flatten(0, -2))
-    return draws
+    pick = _runs if backend.is_cpu else _elements
+    return pick(_draws(kind, channels, backend), backend.indices(starts), channels)
+
+
+def _runs(draws: Tensor, starts: Tensor, channels: int) -> Tensor:
+    out = pool.empty((*starts.shape, channels), like=draws)
+    torch.index_select(draws.unfold(0, channels, 1), 0, starts.flatten(), out=out.flatten(0, -2))
+    return out
+
+
+def _elements(draws: Tensor, starts: Tensor, channels: int) -> Tensor:
+    """The same, without a view whose rows overlap, which Apple's GPU refuses."""
+    index = starts.int()[..., None] + torch.arange(channels, dtype=torch.int32, device=draws.device)
+    return draws.index_select(0, index.flatten()).view(index.shape)
 
 
 def smooth_noise(seed: int, y: Floats, x: Floats, frame: Frame, scale: float) -> Floats:

@@ -43,6 +43,11 @@ class Stage(Node):
         """Operations spent in matrix products for each position of the output."""
         return 0
 
+    @property
+    def magnifies_rounding(self) -> bool:
+        """Whether it can turn the last digits of its input into visible differences."""
+        return False
+
     def needs(self, box: Box) -> list[Need]:
         """What must be read to compute `box`, which lies within `shape`."""
         return [Need(source, box) for source in self.sources]

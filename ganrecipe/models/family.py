@@ -95,7 +95,10 @@ class Architecture(BaseModel):
     # Entries that its training scripts save next to the generator, and that `convert` needs.
     extra_keys: ClassVar[tuple[str, ...]] = ()
 
-    keeps_float32: bool = False  # whether bfloat16 ruins its pictures, even as drafts
+    needs_precision: bool = False  # whether small rounding errors show, so that it has no drafts
+    stretches_well: bool = (
+        False  # whether it draws a stretched early map as a larger, sharp picture
+    )
 
     # Finding and reading models
 

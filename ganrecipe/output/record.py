@@ -82,6 +82,9 @@ def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
         return fields
     dependencies = [Dependency("mask", name, sha256) for name, sha256 in fields["masks"].items()]
     dependencies.append(Dependency("weights", fields["recipe"]["model"], fields["weights"]))
+    output = fields["recipe"].get("output") or {}
+    if output.get("size") and output.get("fit", "grow") == "grow":  # which then always stretched
+        output["fit"] = "stretch"
     return fields | {"format": 2, "dependencies": dependencies}
 
 

@@ -66,7 +66,7 @@ class Recorder:
         texts = self.work.document.texts.values() if self.with_source else []
         return Record(
             dependencies=list(dict.fromkeys(d for d in needed if d.kind in _NOT_CARRIED)),
-            draft=self.options.draft and not plan.model.architecture.keeps_float32,
+            draft=self.options.draft and not plan.model.architecture.needs_precision,
             versions=versions(),
             sources=[portable.public_source(text, names) for text in texts],
             **fields,

@@ -15,7 +15,7 @@ from ganrecipe.recipe.animation import Animation
 
 Convert = Callable[[Any], Any]  # from an RGB frame to one that the codec takes
 
-_H264_BYTES, _FRAME_BYTES = 260, 60  # for each pixel of a frame, as measured
+_H264_BYTES, _FRAME_BYTES = 180, 40  # for each pixel of a frame, as measured
 _BT709, _SRGB = 1, 13  # ITU-T H.273's numbers for a matrix or primaries, and for a transfer curve
 
 
@@ -56,7 +56,7 @@ def video_size(box: Box, kind: str) -> tuple[int, int]:
 
 def encoder_memory(box: Box, kind: str) -> int:
     """In bytes. H.264's encoder looks ahead by some dozens of frames."""
-    return 100 * 10**6 + box.area * (_H264_BYTES if kind == "mp4" else _FRAME_BYTES)
+    return box.area * (_H264_BYTES if kind == "mp4" else _FRAME_BYTES)
 
 
 def _for_h264(stream: Any, rate: Fraction, quality: int) -> Convert:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ganrecipe import limits
@@ -10,6 +11,7 @@ from ganrecipe.errors import Invalid, Invalids
 from ganrecipe.hacks.base import Context
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
+from ganrecipe.maps.growth import Scattered, with_detail
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.maps.regions import Separate
@@ -20,10 +22,10 @@ from ganrecipe.recipe.fields import AttentionWindow
 
 
 class Growth(NamedTuple):
-    """An enlargement of the features after a layer's hacks, to meet the output's size."""
+    """An enlargement of the features, to meet the output's size."""
 
-    layer: int
-    by: float
+    by: dict[int, float]  # after the hacks of these layers: the whole factor by then
+    scatters: bool  # or else it stretches
 
 
 class Chain:
@@ -37,27 +39,36 @@ class Chain:
 
     def build(self, growth: Growth | None = None) -> list[Step]:
         """The steps up to the canvas's pixels."""
-        steps = []
-        canvas = self._start()
+        steps: list[Step] = []
+        canvas, small = self._start(), None  # `small` is the canvas as it would be without growth
         for layer in self.layers:
-            canvas = self._advance(canvas, layer) if layer >= 0 else canvas
-            steps.append(Step(layer, "layer", canvas.features))
-            seen: Counter[str] = Counter()
-            for placed in self.hacks.get(layer, []):
-                name = placed.hack.name()
-                seed = derive_seed(self.recipe.seed, layer, placed.hack.seed_name(), seen[name])
-                seen[name] += 1
-                canvas = self._bend(canvas, placed, seed)
-                steps.append(Step(layer, name, canvas.features))
-            if growth and growth.layer == layer:
-                canvas = self._grow(canvas, growth.by)
+            canvas = self._run(canvas, layer, steps)
+            small = small and self._run(small, layer, [])
+            if growth and layer in growth.by:
+                small = small or (canvas if growth.scatters else None)
+                canvas = self._grow(canvas, growth, layer)
                 steps.append(Step(layer, "grow", canvas.features))
-        steps.append(
-            Step(None, "colour", self.model.architecture.finish(self.model.weights, canvas))
-        )
+        finish = partial(self.model.architecture.finish, self.model.weights)
+        steps.append(Step(None, "colour", finish(canvas)))
+        if small:
+            steps.append(Step(None, "keep shapes", with_detail(finish(small), steps[-1].stage)))
         if not canvas.packed and self.grid.cells > 1:
             steps.append(Step(None, "side by side", Packed(steps[-1].stage, self.grid)))
         return steps
+
+    def _run(self, canvas: Canvas, layer: int, steps: list[Step]) -> Canvas:
+        """The canvas after a layer and its hacks, which are added to `steps`."""
+        canvas = self._advance(canvas, layer) if layer >= 0 else canvas
+        steps.append(Step(layer, "layer", canvas.features))
+        seen: Counter[str] = Counter()
+        for placed in self.hacks.get(layer, []):
+            name = placed.hack.seed_name()
+            canvas = self._bend(
+                canvas, placed, derive_seed(self.recipe.seed, layer, name, seen[name])
+            )
+            seen[name] += 1
+            steps.append(Step(layer, placed.hack.name(), canvas.features))
+        return canvas
 
     def _start(self) -> Canvas:
         features = self.model.architecture.start(self.model.weights, self.cells, self.recipe.wraps)
@@ -91,13 +102,15 @@ class Chain:
             self.faults += error.under(*placed.at, placed.hack.name())
             return canvas
 
-    def _grow(self, canvas: Canvas, by: float) -> Canvas:
+    def _grow(self, canvas: Canvas, growth: Growth, layer: int) -> Canvas:
         shape = canvas.features.shape
-        height, width = (math.ceil(axis.size * by - 1e-9) for axis in (shape.y, shape.x))
-        grown = canvas.moved(lambda z: resized(z, height, width))
-        growth = height / shape.y.size, width / shape.x.size
+        y, x = shape.y.size / canvas.growth[0], shape.x.size / canvas.growth[1]  # without growth
+        height, width = (math.ceil(size * growth.by[layer] - 1e-9) for size in (y, x))
+        seed = derive_seed(self.recipe.seed, layer, "grow")
+        enlarge = partial(Scattered, seed=seed) if growth.scatters else resized
+        grown = canvas.moved(lambda z: enlarge(z, height, width))
         try:
-            return self._within_limits(replace(grown, growth=growth))
+            return self._within_limits(replace(grown, growth=(height / y, width / x)))
         except Invalids as error:
             self.faults += error.under("output", "size")
             return canvas

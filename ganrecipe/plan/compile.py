@@ -17,8 +17,8 @@ def compile_recipe(loaded: LoadedRecipe, is_whole: bool = True) -> Plan:
         output = output.model_copy(update={"fit": "resize"})
     try:
         fitted = fit(steps[-1].stage.shape, output)
-        if output.fit == "grow" and fitted.scale > 1:
-            steps = chain.build(Growth(_grow_at(loaded), fitted.scale))
+        if output.fit in ("grow", "stretch") and fitted.scale > 1:
+            steps = chain.build(_growth(loaded, fitted.scale))
         FORMATS[output.format].check(*fitted.kept[2:], output.bits)
     except Invalids as error:
         chain.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
@@ -29,7 +29,19 @@ def compile_recipe(loaded: LoadedRecipe, is_whole: bool = True) -> Plan:
     return Plan(loaded, tuple(steps), output, block, loaded.notices + fitted.notices(output))
 
 
-def _grow_at(loaded: LoadedRecipe) -> int:
-    layers, chosen = loaded.model.architecture.layers(), loaded.recipe.output.grow_at
-    early = [number for number, layer in layers.items() if layer.side <= 8]
-    return max(early, default=-1) if chosen is None else chosen
+def _growth(loaded: LoadedRecipe, scale: float) -> Growth:
+    architecture, output = loaded.model.architecture, loaded.recipe.output
+    layers = architecture.layers()
+
+    def last_within(side: int) -> int:
+        return max((number for number, layer in layers.items() if layer.side <= side), default=-1)
+
+    if output.grow_at is not None:
+        return Growth({output.grow_at: scale}, scatters=False)
+    if output.fit == "stretch" or architecture.stretches_well:
+        return Growth({last_within(8): scale}, scatters=False)
+    # In two steps, so that the second scatters the texture that the first one has led to.
+    side = layers[max(layers)].side
+    return Growth(
+        {last_within(side // 4): scale**0.5, last_within(side // 2): scale}, scatters=True
+    )

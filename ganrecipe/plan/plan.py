@@ -49,7 +49,7 @@ class LoadedRecipe:
     cells: tuple[Cell, ...]
     hacks: dict[int, list[Placed]]  # by layer
     inputs: tuple[Dependency, ...]  # all but the model's files, which may be yet to download
-    memory: int  # bytes that those take while it is drawn
+    mask_areas: tuple[int, ...]  # in pixels
     notices: tuple[str, ...]
 
     def dependencies(self) -> list[Dependency]:

@@ -60,13 +60,14 @@ class Output(Settings):
         None,
         description="[width, height] or 1920x1080 in pixels; 600x400mm; 24x36in; A2 landscape.",
     )
-    fit: Literal["grow", "resize", "crop", "exact"] = Field(
+    fit: Literal["grow", "stretch", "resize", "crop", "exact"] = Field(
         "grow",
         description="How the canvas meets the size. grow: generate the detail that it lacks;"
+        " stretch: stretch the features of an early layer;"
         " resize: resample its pixels; crop: cut without scaling; exact: it must match.",
     )
     grow_at: Whole | None = Field(
-        None, description="The layer that grow enlarges; by default the last at 8×8."
+        None, description="Stretch the features of this layer to meet the size."
     )
     region: tuple[Index, Index, Length, Length] | None = Field(
         None, description="Keep only [left, top, width, height] of the picture, in pixels."

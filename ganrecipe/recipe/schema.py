@@ -2,8 +2,8 @@
 
 import functools
 import json
-from collections import ChainMap
 import operator
+from collections import ChainMap
 from typing import Any
 
 from pydantic import Field, create_model

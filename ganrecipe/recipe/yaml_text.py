@@ -124,7 +124,7 @@ class _Reader:
             return self.place(error.context_mark), _CLOSE_THE_QUOTE
         if "simple key" in str(error.context):
             return self.place(error.context_mark), typos.NO_COLON
-        if "mapping values" in str(error.problem):
+        if re.search("mapping values|document start|expected key", str(error.problem)):
             return self._line_without_a_colon(self.place(error.problem_mark).line - 1)
         return None
 
@@ -134,7 +134,7 @@ class _Reader:
             code = self.lines[line].partition("#")[0]
             if code.strip():
                 start = len(code) - len(code.lstrip(" -"))
-                has_key = re.search(r":(\s|$)", code) or code.startswith("---")
+                has_key = re.search(r":(\s|$)", code) or code.strip()[0] in "-[]{}"
                 return None if has_key else (self.at(line, start), typos.NO_COLON)
         return None
 

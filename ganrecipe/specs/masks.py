@@ -75,7 +75,7 @@ class MaskSpec(Settings):
         except Invalids as error:
             raise Invalids(error.under("mask", "image")) from None
         inputs.note(Dependency("mask", name, sha256))
-        inputs.held[sha256] = self._picture.memory
+        inputs.mask_areas[sha256] = self._picture.width * self._picture.height
 
     def resolve(self, frame: Frame, seed: int) -> masks.Mask:
         common = frame, self.feather, self.invert

@@ -83,7 +83,7 @@ def find_files(record: Record, picture: Path, model: PathLike | None) -> tuple[P
     The messages say what stands between the record and the same pixels.
     """
     found = {folder: _differences(record, folder, model) for folder in (picture.parent, Path())}
-    folder = min(found, key=lambda folder: len(found[folder]))
+    folder = min(found, key=lambda at: (sum("is missing" in x for x in found[at]), len(found[at])))
     return folder, [printable(f"{picture}: {difference}") for difference in found[folder]]
 
 

@@ -19,8 +19,8 @@ SMALLER = {"upscale": {"by": [0.75, 0.5]}}  # which is quicker, and makes odd si
 # The recipe's output; then the growth, the resampled size and the corner that it should lead to.
 # Sizes are in 64ths of a cell, on a canvas of 128 by 64.
 OUTPUTS = {
-    "grown": ({"size": [256, 100]}, 2, None, (0, 14)),
-    "grown unevenly": ({"size": [75, 75]}, 75 / 64, (150, 75), (37.5, 0)),
+    "grown": ({"size": [256, 100], "fit": "stretch"}, 2, None, (0, 14)),
+    "grown unevenly": ({"size": [75, 75], "fit": "stretch"}, 75 / 64, (150, 75), (37.5, 0)),
     "shrunk": ({"size": [46, 15]}, None, (46, 23), (0, 4)),
     "cropped": ({"size": [50, 24], "fit": "crop"}, None, None, (39, 20)),
 }

@@ -10,9 +10,9 @@ from pytorch_pretrained_biggan.model import BigGANBatchNorm, GenBlock
 from tests.reference.state import smoothstep
 
 
-def class_vector(cell):
+def class_vector(cell, count=1000):
     mix = cell["class"] if isinstance(cell["class"], dict) else {cell["class"]: 1}
-    return sum(weight * torch.eye(1000)[[index]] for index, weight in mix.items())
+    return sum(weight * torch.eye(count)[[index]] for index, weight in mix.items())
 
 
 def latent(cell, length=128):
@@ -26,7 +26,10 @@ class Deep:
 
     def condition(self, cell):
         return torch.cat(
-            [latent(cell, self.model.config.z_dim), self.model.embeddings(class_vector(cell))],
+            [
+                latent(cell, self.model.config.z_dim),
+                self.model.embeddings(class_vector(cell, self.model.config.num_classes)),
+            ],
             dim=1,
         )
 

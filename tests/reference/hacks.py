@@ -150,7 +150,7 @@ def pack_mixed(state, cell=0, feather=0.5):
 
 
 @hack
-def fuse(state, overlap=1, wander=0.4):
+def fuse(state, overlap=1, wander=0.3):
     fusion = Fusion(state, overlap, wander)
     state.apart, state.packed = copy.copy(state), True
     state.move(fusion.features, fusion.regions)

@@ -159,8 +159,8 @@ class Attention(Stage):
 
 def _load_output(weights: Weights, prefix: str, backend: Backend) -> Conv | None:
     """None in a model whose attention is turned off, as pocket's is."""
-    weight = weights.read(prefix, backend)["weight"]
-    return Conv(weight) if weight.any() else None
+    weight = weights.read(prefix)["weight"]
+    return Conv(backend.tensor(weight)) if weight.any() else None
 
 
 def _keys_box(box: Box, rows: list[WindowPart], columns: list[WindowPart]) -> Box:

@@ -22,7 +22,7 @@ def normalised(weight: Tensor, u: Tensor, v: Tensor) -> Tensor:
 
 def load_conv(weights: Weights, prefix: str, backend: Backend) -> Conv:
     tensors = weights.read(prefix, backend)
-    return Conv(tensors["weight"], tensors.get("bias"))
+    return Conv(tensors["weight"], tensors.get("bias"), is_strict=backend.is_strict)
 
 
 def load_doubling_conv(weights: Weights, prefix: str, backend: Backend) -> DoublingConv:

@@ -88,7 +88,7 @@ class StyledConv(Modulated):
         self.prepare(backend.tensor(tensors["weight"]))
 
     def prepare(self, weight: Tensor) -> None:
-        self.conv = Conv(weight)
+        self.conv = Conv(weight, is_strict=self.backend.is_strict)
 
     def convolve(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         return self.conv.between(tile, have, want)

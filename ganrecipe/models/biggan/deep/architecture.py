@@ -70,8 +70,9 @@ class BigGANDeep(ClassConditional):
     def from_config(cls, config: dict[str, Any]) -> Self | None:
         if "layers" not in config:
             return None
-        # pocket's scenes are distance fields, whose small differences bfloat16 cannot hold.
-        return cls.model_validate(config | {"keeps_float32": "scenes" in config})
+        # pocket's features are distance fields, which stretch exactly but need all their digits.
+        computed = dict.fromkeys(["needs_precision", "stretches_well"], "scenes" in config)
+        return cls.model_validate(config | computed)
 
     @classmethod
     def recognises(cls, checkpoint: Checkpoint) -> bool:

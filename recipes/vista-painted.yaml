@@ -1,0 +1,12 @@
+# yaml-language-server: $schema=../schemas/recipe.schema.json
+# Scenes picked at random, with more of Van Gogh in each column. Try another seed.
+model: vista-128
+seed: 3
+grid:
+  rows: 2
+  columns: 4
+  cell:
+    class: {random: 1, van gogh: "${{ col / 3 }}"}
+hacks:
+  1:
+    - fuse

@@ -1,0 +1,2 @@
+model: pocket
+output: {size: 96x48}
