@@ -6,4 +6,4 @@ grid:
   - [seashore, valley, alp]
 hacks:
   2:
-    - pack
+    - fuse

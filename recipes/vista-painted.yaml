@@ -1,9 +1,9 @@
 # yaml-language-server: $schema=../schemas/recipe.schema.json
 # Scenes picked at random, with more of Van Gogh in each column. Try another seed.
 model: vista-128
-seed: 3
+seed: 5
 grid:
-  rows: 2
+  rows: 1
   columns: 4
   cell:
     class: {random: 1, van gogh: "${{ col / 3 }}"}

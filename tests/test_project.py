@@ -46,7 +46,7 @@ def test_shipped_recipes_draw_their_golden_images(cli, recipe, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "change"),
-    [("noise-light", "hacks.4.noise=0.255"), ("hello", "hacks.2.pack=0.48"), ("tile", "seed=5")],
+    [("noise-light", "hacks.4.noise=0.255"), ("hello", "hacks.2.fuse=0.98"), ("tile", "seed=5")],
 )
 def test_a_small_change_fails_a_golden_image(cli, name, change):
     recipe = ROOT / "recipes" / f"{name}.yaml"

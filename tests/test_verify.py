@@ -37,7 +37,7 @@ def test_verify_says_what_changed(cli, write, deep, here, monkeypatch):
         assert difference(three.crop((0, 0, *one.size)), one) == 0
     standins.make_deep(here / "m", 128, 8, seed=1)
     assert verdict("--model", "m") == (1, "the weights of m changed")
-    monkeypatch.setattr("ganrecipe.hacks.mixing.spread", lambda z: z.std(1, keepdim=True) * 1.05)
+    monkeypatch.setattr("ganrecipe.hacks.mixing.deviation", lambda z: z.std(1, keepdim=True) * 1.05)
     assert verdict() == (1, "the renderer")
 
 

@@ -238,8 +238,8 @@ def test_a_mural_is_shown_by_true_crops(watch):
     preview.catch_up()
     *unmoved, moved = preview.latest.regions
     assert all(preview.latest.finished[area] is before.finished[area] for area in unmoved)
-    assert moved.region == (12000 - 512, 0, 512, 512)
-    expected = np.asarray(ganrecipe.render("art.yaml", preview.model, region=moved.region))
+    assert moved.bounds == (12000 - 512, 0, 512, 512)
+    expected = np.asarray(ganrecipe.render("art.yaml", preview.model, region=moved.bounds))
     assert abs(pixels(preview.latest)[moved.top :, moved.left :] - expected).max() <= 1
 
 

@@ -16,19 +16,20 @@ from ganrecipe.workflows.sweep import read_axis, sweep
 FIRST = ["hello", "vista", "panorama", "poster", "loop", "mural", "wallpaper", "painted"]
 
 INTRODUCTION = """\
-These are `pocket`'s pictures: it is built in, and draws cut-paper scenes. Photographic ones come
-from BigGAN's weights, which download on first use. To draw one of these as it is here:
+Two of these pictures are by `vista-128`, a small trained GAN. The others are by `pocket`, which
+draws cut-paper scenes. Both are built in. A recipe that names no model uses BigGAN's weights, which
+download on first use. To draw such a recipe as it is here, name `pocket`:
 
 ```sh
 make render RECIPE=recipes/tile.yaml MODEL=pocket
 ```"""
 
 SHEETS = """\
-## The same pack at every layer
+## The same hack at every layer
 
-Early, the cells fuse. Late, they stay a collage.
+Fused early, the cells become one landscape. Fused late, they show through each other.
 
-![hello.yaml, packed at each layer from -1 to 14](images/gallery/layers.webp)
+![hello.yaml, fused at each layer from -1 to 14](images/gallery/layers.webp)
 
 ```sh
 ganrecipe sweep recipes/hello.yaml

@@ -1,4 +1,4 @@
-"""Divides a picture into groups: groups of blocks that are scheduled together.
+"""Divides a picture into groups of blocks that are scheduled together.
 
 Neighbouring groups each compute the features at their common border, so groups are as large as
 the memory allows. Because their size is bounded, the memory does not grow with the picture.

@@ -23,6 +23,8 @@ class Condition(Local):
 
     A cell that is written in place has the same keys as one in the grid, such as `class` and
     `seed`. With a mask, this paints that cell's class over a part of the canvas.
+
+    It changes the colours and the materials up to the middle layers, and little after them.
     """
 
     model_config = ConfigDict(extra="allow")  # the keys of a cell, which depend on the model

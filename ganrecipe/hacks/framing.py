@@ -26,7 +26,10 @@ def _reframed(canvas: Canvas, top: int, left: int, height: int, width: int, edge
 
 @register
 class Mirror(Hack):
-    """Repeat the map, with every second copy reflected."""
+    """Repeat the map, with every second copy reflected.
+
+    It works at every layer. Late, the symmetry is exact.
+    """
 
     main = "by"
     by: Counts = Field((2, 1), description="How many copies: n, or [x, y].")
@@ -38,7 +41,11 @@ class Mirror(Hack):
 
 @register
 class Pad(Hack):
-    """Add a border on every side, for the later layers to draw in."""
+    """Add a border on every side, for the later layers to draw in.
+
+    It works at every layer. Early, the model redraws the border so that it is not an exact
+    reflection.
+    """
 
     main = "by"
     by: Annotated[tuple[Margin, Margin], one_or_both(Margin)] = Field(
@@ -54,7 +61,10 @@ class Pad(Hack):
 
 @register
 class Crop(Hack):
-    """Keep a rectangle of the map."""
+    """Keep a rectangle of the map.
+
+    It works at every layer, and late it is more exact.
+    """
 
     main = "to"
     to: Bounds = Field(description="[left, top, width, height] in cells, to the nearest feature.")

@@ -25,7 +25,10 @@ class AboutCentre(Move):
 
 @register
 class Translate(Move):
-    """Slide the map."""
+    """Slide the map.
+
+    It works at every layer.
+    """
 
     main = "by"
     by: Offset = Field(description="[x, y] in cells, to the right and down.")
@@ -49,7 +52,10 @@ class Rotate(AboutCentre):
 
 @register
 class Zoom(AboutCentre):
-    """Magnify the map within its frame, or shrink it."""
+    """Magnify the map within its frame, or shrink it.
+
+    Early, the textures keep their size. Late, the picture is magnified and grows soft.
+    """
 
     main = "by"
     by: Annotated[tuple[Magnification, Magnification], one_or_both(Magnification)] = Field(
@@ -63,7 +69,10 @@ class Zoom(AboutCentre):
 
 @register
 class Flip(Move):
-    """Reverse the map."""
+    """Reverse the map.
+
+    It works at every layer. Turned upside down early, the scene is partly redrawn.
+    """
 
     main = "axis"
     axis: Literal["x", "y", "both"] = Field("x", description="x swaps left and right.")
@@ -77,7 +86,10 @@ class Flip(Move):
 
 @register
 class Warp(Move):
-    """Push the map about smoothly, at random."""
+    """Push the map about smoothly, at random.
+
+    It works at every layer. Early it changes the outlines, and late it bends the textures too.
+    """
 
     main = "amount"
     amount: Number = Field(ge=-4, le=4, description="About the longest push, in cells.")

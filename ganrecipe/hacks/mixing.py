@@ -11,7 +11,7 @@ from ganrecipe.hacks.filter import Filter
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.selective import Selective, Strength
 from ganrecipe.hacks.stages import Patch, scratch
-from ganrecipe.hacks.values import spread
+from ganrecipe.hacks.values import deviation
 from ganrecipe.kernels.tiles import channels_last
 from ganrecipe.maps import randomness
 from ganrecipe.maps.canvas import Canvas
@@ -23,14 +23,20 @@ from ganrecipe.specs.settings import Fraction, Index, Number, Phase
 
 @register
 class Noise(Filter):
-    """Add Gaussian noise."""
+    """Add Gaussian noise.
+
+    It shows at every layer, as coarse blotches early and as grain late. From about 0.5 on, a
+    model's shortcuts can carry it into the picture as coloured squares. To move the shapes without
+    those, confine it to the upper half of the layer's channels, as in `channels: 96..191` at layer
+    2 of vista-128.
+    """
 
     main = "amount"
-    amount: Number = Field(ge=0, description="In spreads: 0.25 roughens, 2 dissolves.")
+    amount: Number = Field(ge=0, description="Its size, in standard deviations of the features.")
     phase: Phase = 0
 
     def apply(self, z: Tensor, at: Patch) -> Tensor:
-        amount = self.amount * spread(z)
+        amount = self.amount * deviation(z)
         for seed, weight in randomness.phases(at.seed, self.phase):
             z.addcmul_(at._replace(seed=seed).gaussian(), amount, value=weight)
         return z
@@ -38,7 +44,11 @@ class Noise(Filter):
 
 @register
 class Dropout(Filter):
-    """Set features to zero at random, each on its own."""
+    """Set features to zero at random, each on its own.
+
+    Early, 0.3 breaks up the outlines. In the middle layers it turns surfaces into a rough texture,
+    and late it greys the picture.
+    """
 
     main = "amount"
     amount: Fraction = Field(description="The share that is dropped.")
@@ -49,7 +59,11 @@ class Dropout(Filter):
 
 @register
 class Shuffle(Filter):
-    """Swap channels at random. With `channels`, those are swapped among themselves."""
+    """Swap channels at random. With `channels`, those are swapped among themselves.
+
+    A quarter of the channels is enough. Early that rebuilds the ground, and from the middle layers
+    on it gives false colours.
+    """
 
     def apply(self, z: Tensor, at: Patch) -> Tensor:
         order = np.arange(z.shape[1])
@@ -67,6 +81,8 @@ class Blend(Selective):
     """Mix in another cell's features.
 
     After a pack, they are those of that cell drawn on alone, stretched over the canvas.
+
+    It works at every layer: early the scenes merge, and late they make a double exposure.
     """
 
     main = "cell"

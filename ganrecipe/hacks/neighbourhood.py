@@ -63,21 +63,33 @@ class Morphology(Selective):
 
 @register
 class Erode(Morphology):
-    """Take each channel's smallest value nearby, so that what it stands for shrinks."""
+    """Take each channel's smallest value nearby, so that what it stands for shrinks.
+
+    Early it needs about 0.06, and simplifies the outlines. Late, 0.02 is enough, and more than that
+    leaves a flat grey.
+    """
 
     is_largest = False
 
 
 @register
 class Dilate(Morphology):
-    """Take each channel's largest value nearby, so that what it stands for spreads."""
+    """Take each channel's largest value nearby, so that what it stands for spreads.
+
+    Early it needs about 0.06, and simplifies the outlines. Late, 0.02 is enough, and more than that
+    leaves soft blocks of colour.
+    """
 
     is_largest = True
 
 
 @register
 class Blur(Selective):
-    """Smooth the features. Early, that simplifies the scene and leaves its edges sharp."""
+    """Smooth the features. Early, that simplifies the scene and leaves its edges sharp.
+
+    Early it needs about 0.1. In the middle layers a wide blur leaves a fine lattice, and late it is
+    an ordinary blur.
+    """
 
     main = "radius"
     radius: Radius = Field(description="The Gaussian's standard deviation, in cells.")
@@ -89,7 +101,11 @@ class Blur(Selective):
 
 @register
 class Edges(Filter):
-    """Replace each feature by how steeply it changes."""
+    """Replace each feature by how steeply it changes.
+
+    At full strength it leaves only a texture, except at the last layer, where it embosses. With a
+    strength of 0.4 in the middle layers, it roughens the picture and keeps it.
+    """
 
     main = "radius"
     radius: Number = Field(

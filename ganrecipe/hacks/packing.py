@@ -34,7 +34,13 @@ class Joining(Hack):
 
 @register
 class Fuse(Joining, Seeded):
-    """Join the cells into one picture, in which each fades into its neighbours."""
+    """Join the cells into one picture, in which each fades into its neighbours.
+
+    Use it at an early layer. In the middle the cells look like a double exposure where they
+    overlap, and late that is plain to see. To reach under its neighbours, each cell is stretched
+    sideways by a quarter of the overlap on each side, and reflected beyond that. Every row keeps
+    its own horizon. For separate figures, such as faces, try an overlap of 0.4.
+    """
 
     main = "overlap"
     overlap: Number = Field(
@@ -52,7 +58,11 @@ class Fuse(Joining, Seeded):
 
 @register
 class Pack(Joining):
-    """Lay the cells' maps edge to edge as one map, as the article does. Its seams can show."""
+    """Lay the cells' maps edge to edge as one map, as the article does. Its seams can show.
+
+    On a trained GAN the cells stay easy to see at any layer, often with a hard line between rows.
+    `fuse` hides those borders. Late, `pack` makes a collage.
+    """
 
     main = "feather"
     feather: Annotated[Number, Field(ge=0, le=2)] = Field(
@@ -71,7 +81,10 @@ class Pack(Joining):
 
 @register
 class PackMixed(Pack, Seeded):
-    """Pack, and mix each feature at random with one cell stretched over the whole canvas."""
+    """Pack, and mix each feature at random with one cell stretched over the whole canvas.
+
+    It works early. From the middle layers on, the mixing shows as speckle.
+    """
 
     main = "cell"
     cell: Index = Field(0, description="The cell that lends the large composition.")

@@ -37,7 +37,10 @@ def upscaled(stage: Stage, by: tuple[float, float], mode: Mode = "bilinear") -> 
 
 @register
 class Tile(Hack):
-    """Repeat the map. The layers that follow heal the joins."""
+    """Repeat the map. The layers that follow heal the joins.
+
+    That works early. Late, the joins stay as hard edges.
+    """
 
     main = "by"
     by: Counts = Field(description="How many times: n, or [x, y].")
@@ -49,7 +52,11 @@ class Tile(Hack):
 
 @register
 class Upscale(Hack):
-    """Stretch the map. The layers that follow fill it with detail at their usual size."""
+    """Stretch the map. The layers that follow fill it with detail at their usual size.
+
+    Early, it works up to a factor of about 2. Beyond that, a trained GAN fills the picture with a
+    regular lattice. For a larger picture, use `output.size`.
+    """
 
     main = "by"
     by: Factors = Field(description="The factor: n, or [x, y]. Fractions work too.")
@@ -64,6 +71,8 @@ class TileUpscale(Hack):
     """Mix the tiled map with the upscaled one: a large composition made of small ones.
 
     In a packed grid, classes follow the upscaled map.
+
+    It works early, and best sideways. Later, or with several rows, `min` greys the picture.
     """
 
     main = "by"

@@ -96,9 +96,8 @@ class Architecture(BaseModel):
     extra_keys: ClassVar[tuple[str, ...]] = ()
 
     needs_precision: bool = False  # whether small rounding errors show, so that it has no drafts
-    stretches_well: bool = (
-        False  # whether it draws a stretched early map as a larger, sharp picture
-    )
+    # Whether it draws a stretched early map as a larger, sharp picture.
+    stretches_well: bool = False
 
     # Finding and reading models
 

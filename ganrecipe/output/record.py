@@ -27,7 +27,7 @@ _IN_XMP = re.compile(rb"ganrecipe:record(?:>|=[\"'])([A-Za-z0-9+/=]+)")  # edito
 _LONGEST_XMP = 59_000  # bytes; a JPEG has no room for more
 
 
-class Packed(NamedTuple):
+class PackedRecord(NamedTuple):
     """A record, ready for one of the two places in a file where it can go."""
 
     xmp: bytes = b""
@@ -49,13 +49,13 @@ class Record(BaseModel):
     axes: list[list[str]] = []
     size: int | None = Field(None, ge=16, le=1024)  # of each picture on a contact sheet
 
-    def packed(self, is_still: bool = True) -> Packed:
+    def packed(self, is_still: bool = True) -> PackedRecord:
         """XMP is used where it can be, because editors often keep that."""
         fields = self.model_dump(mode="json", exclude_defaults=True) | {"format": self.format}
         text = base64.b64encode(zlib.compress(json.dumps(fields).encode()))
         if is_still and len(text) <= _LONGEST_XMP:
-            return Packed(xmp=_PACKET % text)
-        return Packed(attachment=text)
+            return PackedRecord(xmp=_PACKET % text)
+        return PackedRecord(attachment=text)
 
 
 def read_record(path: Path) -> Record:

@@ -10,7 +10,7 @@ from ganrecipe.engine.options import Options
 from ganrecipe.identity import Dependency
 from ganrecipe.loading.work import Work
 from ganrecipe.output import portable
-from ganrecipe.output.record import Packed, Record
+from ganrecipe.output.record import PackedRecord, Record
 from ganrecipe.plan.plan import Plan
 
 _NOT_CARRIED = "mask", "weights", "config", "plug-in"
@@ -30,19 +30,19 @@ class Recorder:
     metadata: bool = True
     with_source: bool = False
 
-    def of_picture(self, plan: Plan) -> Packed:
+    def of_picture(self, plan: Plan) -> PackedRecord:
         if not self.metadata:
-            return Packed()
+            return PackedRecord()
         dependencies = plan.loaded.dependencies()
         recipe = portable.frame_recipe(self.work, plan, portable.public_names(dependencies))
         if region := self._region(plan):
             recipe["output"] = (recipe.get("output") or {}) | {"region": region}
         return self._record(plan, dependencies, recipe=recipe).packed()
 
-    def of_many(self, first: Plan, dependencies: Iterable[Dependency], **more: Any) -> Packed:
+    def of_many(self, first: Plan, dependencies: Iterable[Dependency], **more: Any) -> PackedRecord:
         """The record of a video or a contact sheet. `more` has the fields that say which it is."""
         if not self.metadata:
-            return Packed()
+            return PackedRecord()
         dependencies, work = list(dependencies), self.work
         if work.model or not work.document.tree.child("model"):
             work = work.changed({"model": first.model.reference})

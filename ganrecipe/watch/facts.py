@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 def about_plan(plan: Plan, texts: dict[Path, str], regions: list[PreviewRegion]) -> Json:
     _, height, width = plan.box.size
-    proofs = [{"region": area.region, "at": [area.left, area.top]} for area in regions]
+    proofs = [{"region": region.bounds, "at": [region.left, region.top]} for region in regions]
     return {
         "model": plan.model.name,
         "size": [width, height],

@@ -28,9 +28,9 @@ class History:
             shown = self.versions()
             self._drop(next((p for p in self.pictures if p not in shown), self.pictures[0]))
 
-    def tiles(self, area: PreviewRegion) -> list[PreviewBlock] | None:
+    def tiles(self, region: PreviewRegion) -> list[PreviewBlock] | None:
         """Its pixels, if it has been drawn before."""
-        return next((p.finished[area] for p in self.pictures if area in p.finished), None)
+        return next((p.finished[region] for p in self.pictures if region in p.finished), None)
 
     def _drop(self, picture: Preview) -> None:
         self.pictures = [other for other in self.pictures if other is not picture]

@@ -39,8 +39,8 @@ class Preview:
         self.id = uuid.uuid4().hex  # unlike those of an earlier run, whose page may still be open
         self.regions, self.version, self.frame = regions, version, frame
         self.facts = about_plan(plan, texts, regions)
-        self.width = max(area.left + area.region[2] for area in regions)
-        self.height = max(area.top + area.region[3] for area in regions)
+        self.width = max(region.left + region.bounds[2] for region in regions)
+        self.height = max(region.top + region.bounds[3] for region in regions)
         self.tiles: list[PreviewBlock] = []
         self.finished: dict[PreviewRegion, list[PreviewBlock]] = {}
         self.started = time.time()

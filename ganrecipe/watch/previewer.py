@@ -105,11 +105,11 @@ class Previewer:
         picture = Preview(plan, texts, regions, self._version(plan, texts), frame)
         with page.changing():
             page.drawing, page.progress, page.problems = picture, 0, []
-        _stock(self._cache, plan)
+        _choose_cached(self._cache, plan)
         self._recall(picture)
-        for area in regions:
-            if area not in picture.finished:
-                picture.finished[area] = self._draw_region(plan, area, picture)
+        for region in regions:
+            if region not in picture.finished:
+                picture.finished[region] = self._draw_region(plan, region, picture)
         picture.seconds, self._is_saved = time.time() - picture.started, False
         with page.changing():
             page.history.add(picture)
@@ -117,11 +117,11 @@ class Previewer:
 
     def _recall(self, picture: Preview) -> None:
         """Fill in the regions that an earlier picture has."""
-        for area in picture.regions:
-            if tiles := self.page.history.tiles(area):
+        for region in picture.regions:
+            if tiles := self.page.history.tiles(region):
                 picture.tiles += tiles
-                picture.finished[area] = tiles
-        self._done = sum(area.pixels for area in picture.finished)
+                picture.finished[region] = tiles
+        self._done = sum(region.pixels for region in picture.finished)
 
     def _version(self, plan: Plan, texts: dict[Path, str]) -> int:
         """The next number after a save that changed the text or the picture, else the same."""
@@ -132,12 +132,14 @@ class Previewer:
         is_same = last.regions[0].identity == plan.identity and before == list(texts.values())
         return last.version + (self._is_saved and not is_same)
 
-    def _draw_region(self, plan: Plan, area: PreviewRegion, picture: Preview) -> list[PreviewBlock]:
-        drawing = self._renderer.prepare(plan, area.region)
-        (x, y, _, _), blocks = area.region, []
+    def _draw_region(
+        self, plan: Plan, region: PreviewRegion, picture: Preview
+    ) -> list[PreviewBlock]:
+        drawing = self._renderer.prepare(plan, region.bounds)
+        (x, y, _, _), blocks = region.bounds, []
 
         def show(box: Box, pixels: Pixels) -> None:
-            left, top = area.left + box.x.start - x, area.top + box.y.start - y
+            left, top = region.left + box.x.start - x, region.top + box.y.start - y
             blocks.append(PreviewBlock(left, top, pixels))
             picture.tiles.append(blocks[-1])
             self._report(picture)
@@ -160,10 +162,10 @@ class Previewer:
     def _report(self, picture: Preview) -> None:
         self._reported = time.monotonic()
         with self.page.changing():
-            self.page.progress = self._done / sum(area.pixels for area in picture.regions)
+            self.page.progress = self._done / sum(region.pixels for region in picture.regions)
 
 
-def _stock(cache: FeatureCache, plan: Plan) -> None:
+def _choose_cached(cache: FeatureCache, plan: Plan) -> None:
     """Have the cache keep as many steps as fit. The early ones are the smallest, and go first."""
     stages, room = [], cache.capacity * 3 // 4
     for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):

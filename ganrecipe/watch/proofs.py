@@ -18,13 +18,13 @@ class PreviewRegion(NamedTuple):
     """A region of a plan's picture, and its place in the preview. Equal regions look the same."""
 
     identity: str
-    region: tuple[int, int, int, int]  # x, y, width, height
+    bounds: tuple[int, int, int, int]  # x, y, width, height
     left: int
     top: int
 
     @property
     def pixels(self) -> int:
-        return self.region[2] * self.region[3]
+        return self.bounds[2] * self.bounds[3]
 
 
 def is_mural(plan: Plan) -> bool:

@@ -307,13 +307,13 @@ def edges(state, radius=0.01):
     state.z = (across**2 + down**2).sqrt()[..., r:-r, r:-r]
 
 
-def _spread(state):
+def _deviation(state):
     return state.z.std(dim=1, keepdim=True).clamp(min=1e-20)
 
 
 @selective
 def noise(state, amount):
-    state.z = state.z + amount * _spread(state) * state.random("gaussian", state.z)
+    state.z = state.z + amount * _deviation(state) * state.random("gaussian", state.z)
 
 
 @selective
@@ -323,7 +323,7 @@ def multiply(state, by):
 
 @selective
 def add(state, amount):
-    state.z = state.z + amount * _spread(state)
+    state.z = state.z + amount * _deviation(state)
 
 
 @selective
@@ -338,19 +338,21 @@ def invert(state):
 
 @selective
 def threshold(state, level=0, softness=0.02):
-    state.z = _spread(state) * ((state.z / _spread(state) - level) / softness + 0.5).clamp(0, 1)
+    state.z = _deviation(state) * ((state.z / _deviation(state) - level) / softness + 0.5).clamp(
+        0, 1
+    )
 
 
 @selective
 def clamp(state, limit):
-    state.z = _spread(state) * (state.z / _spread(state)).clamp(-limit, limit)
+    state.z = _deviation(state) * (state.z / _deviation(state)).clamp(-limit, limit)
 
 
 @selective
 def quantize(state, step, softness=0.02):
-    steps = state.z / (step * _spread(state))
+    steps = state.z / (step * _deviation(state))
     stairs = steps.floor() + ((steps % 1 - 0.5) / softness + 0.5).clamp(0, 1)
-    state.z = stairs * step * _spread(state)
+    state.z = stairs * step * _deviation(state)
 
 
 @selective
