@@ -1,35 +1,28 @@
 """What ganrecipe assumes about torch and about devices, tried without a GPU."""
 
+import tracemalloc
+from collections import deque
+
 import numpy as np
 import pytest
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
 
 import ganrecipe
+from ganrecipe.engine.drawing import Drawing
 from ganrecipe.engine.execute import execute
-from ganrecipe.engine.scheduler import Scheduler
+from ganrecipe.engine.options import Options
 from ganrecipe.kernels import backend, onednn
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps import randomness
 from ganrecipe.maps.stage import Stage
-from tests.helpers.examples import CONFINEMENTS, EXAMPLES, PAIR, load_plan
-from tests.helpers.families import Standin
+from tests.helpers.examples import CONFINEMENTS, EXAMPLES, FOUR, PAIR, load_plan
+from tests.helpers.fake_gpu import fake_gpu
+from tests.helpers.families import Standin, agrees
 from tests.helpers.standins_original import make_original
 from tests.helpers.standins_stylegan2 import make_stylegan2
 from tests.reference import difference
 
 SMALL = {"model": "vista-128", "grid": [["alp"]]}
-
-
-class OneDevice(TorchDispatchMode):
-    """Refuses what a GPU would: tensors of two devices in one operation, or overlapping rows."""
-
-    def __torch_dispatch__(self, function, types, arguments=(), options=None):
-        tensors = [x for x in tree_leaves((arguments, options)) if torch.is_tensor(x) and x.ndim]
-        assert len({tensor.device for tensor in tensors}) < 2, function
-        assert function is not torch.ops.aten.unfold.default or tensors[0].is_cpu
-        return function(*arguments, **(options or {}))
 
 
 def kinds_of_stage(base=Stage):
@@ -42,7 +35,7 @@ def test_every_stage_runs_on_another_device(deep, tmp_path):
     make_stylegan2(tmp_path / "styles", 32, 256, widest=8)
     chains = [[{name: examples[0]}] for name, examples in EXAMPLES.items()]
     chains += [["fuse", {"invert": confinement}] for confinement in CONFINEMENTS]
-    meta, seen = Backend(torch.device("meta"), torch.float32, 10**7), set()
+    seen = set()
     models = [
         (deep()[0], chains),
         (tmp_path / "original", chains[-1:]),
@@ -52,14 +45,72 @@ def test_every_stage_runs_on_another_device(deep, tmp_path):
         for chain in chosen:
             recipe = {"grid": PAIR, "hacks": {2: chain}, "attention": {"window": 1}}
             recipe |= {"output": {"size": [300, 150]}} if "fuse" in chain else {}
-            plan = load_plan(Standin(model, None, model.name != "styles").suited(recipe), model)
-            scheduler = Scheduler(plan.picture, plan.block, meta.elements)
-            plan.model.weights.prepare()
-            with OneDevice():
-                for task, tile in execute(scheduler.schedule(scheduler.blocks(plan.box)), meta):
-                    assert tile.is_meta and tile.shape[:3] == task.box.size
-                    seen.update(type(task.stage).__mro__)
+            recipe = Standin(model, None, model.name != "styles").suited(recipe)
+            with fake_gpu():
+                ganrecipe.render(recipe, model)
+            stages = load_plan(recipe, model).picture.lineage()
+            seen.update(kind for stage in stages for kind in type(stage).__mro__)
     assert kinds_of_stage() <= seen
+
+
+def traffic(model, side, elements, hacks):
+    """What a warm render costs the host."""
+    recipe = {"grid": {"rows": side, "columns": side, "cell": "random"}, "hacks": hacks}
+    recipe["attention"] = {"window": 1}
+    with fake_gpu(elements):
+        ganrecipe.render(recipe, model)
+    with fake_gpu(elements) as gpu:
+        ganrecipe.render(recipe, model)
+    return gpu
+
+
+@pytest.mark.parametrize(
+    "hacks",
+    [
+        {},
+        {1: ["pack"], 9: [{"rotate": 30}]},
+        {1: ["fuse"], 7: [{"warp": 0.1}, {"noise": {"amount": 1, "mask": {"noise": 0.3}}}]},
+    ],
+    ids=["unpacked", "turned", "fused"],
+)
+def test_the_host_does_no_more_for_more_cells_or_tiles(deep, hacks):
+    one_tile, larger, many_tiles = (
+        traffic(deep()[0], side, elements, hacks)
+        for side, elements in [(2, 1 << 26), (4, 1 << 26), (3, 1 << 19)]
+    )
+    assert many_tiles.counts["operations"] > 1.5 * one_tile.counts["operations"]
+    for gpu in one_tile, larger, many_tiles:
+        assert (gpu.counts["uploads"], gpu.counts["waits"]) == (one_tile.counts["uploads"], 1)
+        assert 0 < gpu.counts["uploads"] <= 6
+        assert gpu.largest_on_host < 10_000
+
+
+def test_no_numpy_array_grows_with_a_tile_on_a_gpu(deep):
+    late = [{"upscale": 8}, {"rotate": 30}, {"warp": 0.1}, {"blur": 0.1}, {"dilate": 0.01}]
+    recipe = {"grid": FOUR, "hacks": {1: ["fuse"], 9: late}}
+    with fake_gpu():
+        drawing = Drawing(load_plan(recipe, deep()[0]), Options())
+        deque(drawing.draw(drawing.blocks[:1]), maxlen=0)
+        tracemalloc.start()
+        deque(execute(drawing.scheduler.schedule(drawing.blocks), drawing.backend), maxlen=0)
+        arrays = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert arrays < 2048**2  # less than a byte for each position of the last layer's tile
+
+
+@pytest.mark.parametrize("name", ["fuse", "pack", "warp", "condition", "noise"])
+def test_the_code_for_gpus_draws_the_same_picture(deep, monkeypatch, name):
+    as_a_gpu = Backend(torch.device("cpu"), torch.float32, 1 << 20, is_gpu=True)
+    monkeypatch.setattr(Backend, "choose", lambda *_: as_a_gpu)
+    monkeypatch.setattr(onednn, "suits", lambda weight: False)
+    joined = [] if name in ("fuse", "pack") else [{"fuse": {}}]
+    hacks = {
+        -1: [{"upscale": {"by": 0.5}}],
+        1: [*joined, {name: EXAMPLES[name][-1]}],
+        4: [{"rotate": {"angle": 20}}],
+    }
+    recipe = {"grid": [PAIR[0] * 2, FOUR[1] * 2], "hacks": hacks, "attention": {"window": 1}}
+    assert agrees(deep(), recipe | {"wrap": "x"})
 
 
 def test_random_fields_are_the_same_without_overlapping_views():

@@ -11,6 +11,7 @@ from PIL import Image
 import ganrecipe
 from ganrecipe.errors import Invalid, UsageError
 from ganrecipe.identity import hash_file
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps import mask_images
 from tests.helpers.examples import load_plan
 from tests.reference import difference
@@ -20,7 +21,8 @@ QUARTER = np.kron([[1, 0], [0, 0]], np.ones((2, 2)))
 
 def cover(path, size=(4, 4), memory=None):
     mask = mask_images.read_mask(path, hash_file(path), memory)
-    return mask.reduced(size, (0, 0)) / mask_images.WHITE
+    levels = mask.reduced(size, (0, 0), Backend.choose("cpu"))
+    return levels.numpy().view(np.uint16) / mask_images.WHITE
 
 
 def saved(how):

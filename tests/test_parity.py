@@ -1,5 +1,7 @@
 """The product against the plain reference: within one grey level at every pixel."""
 
+import random
+
 import pytest
 import torch
 from pytorch_pretrained_biggan import convert_to_images
@@ -11,6 +13,7 @@ from ganrecipe.kernels.winograd import Winograd
 from tests import reference
 from tests.helpers.examples import EXAMPLES, FOUR, PAIR, load_plan
 from tests.helpers.families import agrees
+from tests.helpers.tiling import draw_in_pieces
 from tests.reference import difference
 from tests.reference.deep import Deep, class_vector, latent
 
@@ -84,19 +87,21 @@ def test_the_portable_convolutions_agree(deep, monkeypatch):
     assert agrees(deep(128, 16), {"grid": FOUR, "hacks": {1: [{"pack": {}}]}})
 
 
+@pytest.mark.parametrize("doubles", [False, True])
 @pytest.mark.parametrize("size", [(1, 3, 3), (1, 6, 10), (1, 14, 5), (1, 19, 8), (3, 7, 9)])
-def test_winograds_method_is_a_convolution(size):
+def test_winograds_method_is_a_convolution(size, doubles):
     torch.manual_seed(0)
     weight, bias, tile = torch.randn(5, 7, 3, 3), torch.randn(5), torch.randn(*size, 7)
-    expected = torch.conv2d(tile.movedim(3, 1), weight, bias).movedim(1, 3)
-    found = Winograd(weight, bias, convolution.Conv)(tile)
-    torch.testing.assert_close(found, expected, rtol=0, atol=1e-4)
+    image = torch.nn.functional.interpolate(tile.movedim(3, 1), scale_factor=1 + doubles)
+    found = Winograd(weight, bias, convolution.Conv, doubles)(tile)
+    expected = torch.conv2d(image, weight, bias).movedim(1, 3)
+    torch.testing.assert_close(found, expected, rtol=0, atol=2e-4)
 
 
-def test_the_kernels_for_wide_layers_agree_on_any_processor(deep, monkeypatch):
-    monkeypatch.setattr(convolution, "lacks_avx512", lambda: True)
+def test_the_kernels_for_wide_layers_agree(deep, monkeypatch):
     monkeypatch.setattr(convolution, "_WINOGRAD", (1, 384))
-    monkeypatch.setattr(convolution, "_LONG_SUM", 256)
+    monkeypatch.setattr(convolution, "_DOUBLING_WINOGRAD", (1, 24))
+    monkeypatch.setattr(convolution, "_HEAVY", 9 * 24 * 24)
     assert agrees(deep(128, 12), {"grid": PAIR, "hacks": {3: [{"pack": {}}]}})
 
 
@@ -127,3 +132,15 @@ def test_output_size(deep, output, grow, cover, corner):
     (x, y), (width, height) = corner, output["size"]
     expected = expected[..., y : y + height, x : x + width]
     assert difference(ganrecipe.render(recipe, folder), expected) <= 1
+
+
+@pytest.mark.parametrize("join", ["pack", "fuse"])
+def test_a_tile_of_a_large_grid_has_only_the_cells_near_it(deep, monkeypatch, join):
+    monkeypatch.setattr("ganrecipe.maps.conditions._FEW", 1)
+    recipe = {
+        "grid": [PAIR[0] * 2, FOUR[1] * 2],
+        "hacks": {-1: [{"upscale": {"by": 0.5}}], 1: [{join: {}}]},
+    }
+    picture, region = draw_in_pieces(recipe, deep()[0], random.Random(4))
+    expected = reference.pixels(reference.draw(Deep(deep()[1]), recipe))
+    assert difference(picture[region], expected[region]) <= 1

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from scipy import stats
 
 import ganrecipe
@@ -9,7 +10,7 @@ from tests.reference import difference
 
 
 def field(kind, seed=1):
-    y, x = np.arange(64)[:, None], np.arange(64)[None]
+    y, x = torch.arange(64)[:, None], torch.arange(64)[None]
     return randomness.field(kind, seed, y, x, 32, Backend.choose("cpu")).numpy()
 
 

@@ -76,7 +76,7 @@ def test_the_portable_convolutions_agree(stylegan2, monkeypatch):
     stylegan2(clamp=256).check_canvas("packed first")
 
 
-@pytest.mark.skipif(Backend.choose(draft=True).dtype == torch.float32, reason="needs bfloat16")
+@pytest.mark.skipif(Backend.choose(is_draft=True).dtype == torch.float32, reason="needs bfloat16")
 def test_a_draft_is_close(stylegan2):
     recipe = {"grid": [[1, 2]], "hacks": {1: ["pack"]}}
     draft, exact = (ganrecipe.render(recipe, stylegan2().path, draft=d) for d in (True, False))

@@ -4,12 +4,13 @@ import math
 from typing import NamedTuple
 
 from ganrecipe.deferred import torch
+from ganrecipe.engine.threads import CORES_EACH, TILES_EACH, Threads
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.memory import PROCESS
 from ganrecipe.plan.plan import Plan
 
-DEFAULT = 1400 * 10**6
-LEAST_DEFAULT_ROOM = 200 * 10**6  # for tiles, where a model, masks or a picture take the rest
+_DEFAULT = 1400 * 10**6  # with one thread
+_LEAST_DEFAULT_ROOM = 200 * 10**6  # for tiles, where a model, masks or a picture take the rest
 
 _KERNELS = 100 * 10**6  # the most that a wide model's compiled kernels and Winograd filters add
 _CUDA_LIBRARIES = 300 * 10**6  # which a CUDA build of torch maps even to use the processor
@@ -35,6 +36,29 @@ class Budget(NamedTuple):
     def room(self, memory: int) -> int:
         """The elements that tiles may hold at once."""
         return int((memory - self.fixed) / self.per_element)
+
+    def default(self, backend: Backend) -> int:
+        """The bytes to use if the user has set no bound. It is half of a GPU's."""
+        if backend.memory:
+            return backend.memory // 2
+        alone = max(_DEFAULT, self.fixed + _LEAST_DEFAULT_ROOM)
+        return alone + math.ceil(ahead(_most_threads(backend), backend) * self.per_element)
+
+    def threads(self, memory: int, backend: Backend) -> Threads:
+        """As many as the cores can serve, unless they would leave the schedule too little room."""
+        room = self.room(memory)
+        spare = max(0, room + 1 - int(_LEAST_DEFAULT_ROOM / self.per_element))
+        affordable = 1 + spare // ahead(2, backend)
+        return Threads(min(_most_threads(backend), affordable), room)
+
+
+def ahead(threads: int, backend: Backend) -> int:
+    """The elements that these threads hold, beyond what one would."""
+    return (threads - 1) * TILES_EACH * backend.elements
+
+
+def _most_threads(backend: Backend) -> int:
+    return 1 if backend.is_gpu else max(1, torch.get_num_threads() // CORES_EACH)
 
 
 def _masks(plan: Plan) -> int:

@@ -1,5 +1,6 @@
 """Draws a plan's picture, block by block."""
 
+from collections import deque
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, NoReturn
@@ -7,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from ganrecipe.deferred import Tensor
+from ganrecipe.deferred import Tensor, torch
 from ganrecipe.engine import budget
 from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.execute import execute
@@ -18,6 +19,7 @@ from ganrecipe.engine.trimming import Trimmer
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
 from ganrecipe.geometry import Box, Span
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.transfer import Transfer
 from ganrecipe.memory import require_memory
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import Progress
@@ -42,9 +44,10 @@ class Drawing:
         self.scheduler = Scheduler(plan.picture, plan.block, self.backend.elements, cache)
         self.blocks = self.scheduler.blocks(self.box)
         self.budget = budget.Budget.of(plan, self.backend, held)
-        gpu = self.backend.memory
-        self.default = max(budget.DEFAULT, self.budget.fixed + budget.LEAST_DEFAULT_ROOM)
-        self.room = self.budget.room(options.memory or (gpu // 2 if gpu else self.default))
+        self.memory = options.memory or self.budget.default(self.backend)
+        self.threads = self.budget.threads(self.memory, self.backend)
+        # The elements that a schedule may hold, if it is run in its own order.
+        self.room = self.threads.room - budget.ahead(self.threads.number, self.backend)
 
     def check_memory(self, afterwards: int = 0) -> None:
         """Refuse a budget too small to draw in, or to use `afterwards` bytes more in."""
@@ -59,22 +62,34 @@ class Drawing:
     ) -> Iterator[tuple[Box, Pixels]]:
         if self.cache:
             self.cache.use(self.backend)
-        trimmer = Trimmer(self.options.memory or self.default, self.options.memory is not None)
+        trimmer = Trimmer(self.memory, self.options.memory is not None)
+        leaving: deque[tuple[Box, Transfer]] = deque()  # a GPU goes on drawing as these are copied
         for schedule in self.scheduler.schedules(blocks, self.room):
             pixels_per_work = sum(b.area for b in schedule.blocks) / sum(map(work, schedule.tasks))
-            for task, tile in execute(schedule, self.backend):
+            for task, tile in execute(schedule, self.backend, self.threads):
                 trimmer.check()
                 progress(work(task) * pixels_per_work)
                 if task.stage is schedule.root:
-                    yield task.box, self._pixels(task.box, tile, bits)
+                    leaving.append((task.box, self._quantised(tile[0], bits)))
+                while leaving and leaving[0][1].is_done():
+                    yield self._arrived(*leaving.popleft(), bits)
             del schedule
+        if leaving:
+            leaving[-1][1].wait()
+        yield from (self._arrived(*each, bits) for each in leaving)
 
-    def _pixels(self, block: Box, tile: Tensor, bits: int) -> Pixels:
-        colours = tile[0].float().cpu().numpy()
-        if not np.isfinite(colours.sum()):
+    def _quantised(self, colours: Tensor, bits: int) -> Transfer:
+        """The block's levels, and the sum of its colours, which shows whether they are finite."""
+        with self.backend.running():
+            levels = (colours.float() + 1).mul_(2 ** (bits - 1)).clamp_(0, 2**bits - 1)
+            whole = levels.to(torch.uint8 if bits == 8 else torch.int32)
+            return Transfer.of(whole, colours.sum(dtype=torch.float32))
+
+    def _arrived(self, block: Box, transfer: Transfer, bits: int) -> tuple[Box, Pixels]:
+        levels, total = (tensor.numpy() for tensor in transfer.tensors)
+        if not np.isfinite(total):
             self._blame(self.scheduler.schedule([block]))
-        levels = (colours + 1) * 2 ** (bits - 1)
-        return levels.clip(0, 2**bits - 1).astype(np.uint8 if bits == 8 else np.uint16)
+        return block, levels.astype(np.uint8 if bits == 8 else np.uint16)
 
     def _blame(self, schedule: Schedule) -> NoReturn:
         """Draw a block again, this time looking at every tile, to see which stage overflows."""

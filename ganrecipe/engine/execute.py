@@ -1,57 +1,83 @@
 """Runs a schedule."""
 
+import threading
+from collections import deque
 from collections.abc import Iterator
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.engine.schedule import Input, Schedule, Task
+from ganrecipe.engine.threads import ALONE, Threads
 from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 
-Held = dict[Task, tuple[Box, Tensor]]
 
-
-def execute(schedule: Schedule, backend: Backend) -> Iterator[tuple[Task, Tensor]]:
+def execute(
+    schedule: Schedule, backend: Backend, threads: Threads = ALONE
+) -> Iterator[tuple[Task, Tensor]]:
     """Each task as it is done, with its tile. Only the root's tiles last beyond the next step."""
-    held: Held = {}
-    for task in schedule.tasks:
+    held = _Held(schedule)
+
+    def run(task: Task) -> Tensor:
         with backend.running():
             if task.cached is not None:
                 tile = pool.copy(task.cached[task.box.within(task.stage.shape.box)])
             else:
                 tile = _compute(task, held, backend)
-                if schedule.cache:
-                    schedule.cache.offer(task.stage, task.box, tile)
-        if task.stage is not schedule.root:
-            held[task] = task.box, tile
-        yield task, tile
+            held.put(task, tile)
+        return tile
+
+    return threads.map(run, schedule)
 
 
-def _compute(task: Task, held: Held, backend: Backend) -> Tensor:
-    tiles = [_gather(given, task, held) for given in task.inputs]
-    _release(task, held)
-    return pool.dense(task.stage.compute(task.box, tiles, backend))
+def _compute(task: Task, held: "_Held", backend: Backend) -> Tensor:
+    return pool.dense(task.stage.compute(task.box, held.take(task), backend))
 
 
-def _gather(given: Input, task: Task, held: Held) -> Tensor:
-    """A tile that `task` may overwrite: an earlier one if nobody else reads it, else a copy."""
-    if len(given.pieces) == 1:
+class _Held:
+    """The tiles that tasks have made, as far as other tasks have yet to read them."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule, self.lock = schedule, threading.Lock()
+        self.tiles: dict[Task, tuple[Box, Tensor]] = {}
+        self.waiting = {task: deque(readers) for task, readers in schedule.readers.items()}
+        self.has_read: set[Task] = set()
+
+    def put(self, task: Task, tile: Tensor) -> None:
+        with self.lock:
+            if self.schedule.cache and task.cached is None:
+                self.schedule.cache.offer(task.stage, task.box, tile)
+            if task.stage is not self.schedule.root:
+                self.tiles[task] = task.box, tile
+
+    def take(self, task: Task) -> list[Tensor]:
+        """The inputs of a task, which it may overwrite."""
+        with self.lock:
+            self.has_read.add(task)
+            inputs = [self._gather(given, task) for given in task.inputs]
+            for source in task.sources():
+                self._release(source)
+        return inputs
+
+    def _gather(self, given: Input, task: Task) -> Tensor:
+        """An earlier tile itself if nobody else reads it, and otherwise a copy."""
         source = given.pieces[0].task
-        box, tile = held[source]
-        is_last = source in task.leaves and task.leaves[source] is None
-        is_only = sum(piece.task is source for piece in task.pieces()) == 1
-        if is_last and is_only and box == given.pieces[0].box:
-            return tile
-    size = (*given.box.size, given.stage.shape.channels)
-    whole = pool.empty(size, like=held[given.pieces[0].task][1])
-    for source, part, goes_to in given.pieces:
-        box, tile = held[source]
-        whole[goes_to.within(given.box)] = tile[part.within(box)]
-    return whole
+        box, tile = self.tiles[source]
+        if len(given.pieces) == 1 and box == given.pieces[0].box:
+            is_last = self.has_read.issuperset(self.waiting[source])
+            if is_last and sum(piece.task is source for piece in task.pieces()) == 1:
+                return tile
+        whole = pool.empty((*given.box.size, given.stage.shape.channels), like=tile)
+        for source, part, goes_to in given.pieces:
+            box, tile = self.tiles[source]
+            whole[goes_to.within(given.box)] = tile[part.within(box)]
+        return whole
 
-
-def _release(task: Task, held: Held) -> None:
-    for source, left in task.leaves.items():
-        box, tile = held.pop(source)
+    def _release(self, source: Task) -> None:
+        """Cut a tile down as the schedule says, for those readers that have no laggard before."""
+        (box, tile), waiting = self.tiles.pop(source), self.waiting[source]
+        left: Box | None = box
+        while waiting and waiting[0] in self.has_read:
+            left = waiting.popleft().leaves.get(source, left)
         if left:
-            held[source] = left, pool.copy(tile[left.within(box)])
+            self.tiles[source] = left, tile if left == box else pool.copy(tile[left.within(box)])

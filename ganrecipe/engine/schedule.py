@@ -44,6 +44,14 @@ class Task:
     def pieces(self) -> list[Piece]:
         return [piece for given in self.inputs for piece in given.pieces]
 
+    def sources(self) -> list["Task"]:
+        return list(dict.fromkeys(piece.task for piece in self.pieces()))
+
+    @property
+    def scratch(self) -> int:
+        """The elements that it holds while it runs."""
+        return _SCRATCH * self.elements
+
     @property
     def flops(self) -> float:
         return self.box.area * self.stage.flops * (self.cached is None)
@@ -70,12 +78,21 @@ class Schedule:
         _plan_releases(self.tasks)
 
     @cached_property
+    def readers(self) -> dict[Task, list[Task]]:
+        """For each task, those that read its tile, in order."""
+        readers: dict[Task, list[Task]] = {task: [] for task in self.tasks}
+        for task in self.tasks:
+            for source in task.sources():
+                readers[source].append(task)
+        return readers
+
+    @cached_property
     def peak(self) -> int:
         """The most elements that are held at once."""
         held: dict[Task, int] = {}
         total = peak = 0
         for task in self.tasks:
-            peak = max(peak, total + _SCRATCH * task.elements)
+            peak = max(peak, total + task.scratch)
             changes = task.leaves if task.stage is self.root else {**task.leaves, task: task.box}
             for tile, box in changes.items():
                 size = box.area * tile.stage.shape.channels if box else 0

@@ -10,7 +10,7 @@ from ganrecipe.hacks.base import Context, Loader, check_cell
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.selective import Local
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell, Conditions
+from ganrecipe.maps.conditions import Cell, Cells, Conditions
 from ganrecipe.maps.regions import Everywhere
 from ganrecipe.maps.selection import Overlay
 from ganrecipe.models.registry import cell_specs
@@ -54,7 +54,7 @@ class Condition(Local):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         cells, cell = canvas.conditions.cells, self.cell
         if cell is None:
-            cells, cell = (*cells, self._written), len(cells)
+            cells, cell = Cells((*cells.all, self._written)), len(cells.all)
         else:
             check_cell(cell, canvas)
         selection, under = self.selection(canvas, context), canvas.conditions.regions

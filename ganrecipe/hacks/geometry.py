@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ganrecipe.geometry import Floats, Frame
-from ganrecipe.hacks.move import Move
+from ganrecipe.deferred import torch
+from ganrecipe.geometry import Frame
+from ganrecipe.hacks.move import Move, Place
 from ganrecipe.hacks.registry import register
 from ganrecipe.maps.randomness import derive_seed, phases, smooth_noise
+from ganrecipe.maps.sampling import Coordinates
 from ganrecipe.specs.masks import Scale
 from ganrecipe.specs.settings import Distance, Number, Phase, one_or_both
 
@@ -33,7 +35,7 @@ class Translate(Move):
     main = "by"
     by: Offset = Field(description="[x, y] in cells, to the right and down.")
 
-    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+    def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
         return x - self.by[0], y - self.by[1]
 
 
@@ -44,7 +46,7 @@ class Rotate(AboutCentre):
     main = "angle"
     angle: Number = Field(description="In degrees, anticlockwise.")
 
-    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+    def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
         (cx, cy), angle = self.pivot(frame), math.radians(self.angle)
         cos, sin = math.cos(angle), math.sin(angle)
         return (cx + cos * (x - cx)) - sin * (y - cy), (cy + sin * (x - cx)) + cos * (y - cy)
@@ -62,7 +64,7 @@ class Zoom(AboutCentre):
         description="The factor: n, or [x, y]. Below 1 zooms out."
     )
 
-    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+    def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
         cx, cy = self.pivot(frame)
         return cx + (x - cx) / self.by[0], cy + (y - cy) / self.by[1]
 
@@ -77,7 +79,7 @@ class Flip(Move):
     main = "axis"
     axis: Literal["x", "y", "both"] = Field("x", description="x swaps left and right.")
 
-    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+    def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
         return (
             x if self.axis == "y" else frame.width - x,
             y if self.axis == "x" else frame.height - y,
@@ -96,7 +98,10 @@ class Warp(Move):
     scale: Scale = Field(0.25, description="The size of a swirl, in cells.")
     phase: Phase = 0
 
-    def source(self, x: Floats, y: Floats, frame: Frame, seed: int) -> tuple[Floats, Floats]:
+    def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
+        if not torch.is_tensor(x):
+            x, y = self.source(torch.as_tensor(x), torch.as_tensor(y), frame, seed)
+            return x.numpy(), y.numpy()
         down, across = y / frame.height, x / frame.width
         for each, weight in phases(seed, self.phase):
             dx, dy = (
@@ -104,3 +109,8 @@ class Warp(Move):
             )
             x, y = x + weight * self.amount * dx, y + weight * self.amount * dy
         return x, y
+
+    def straying(self, spacing: float, frame: Frame) -> float:
+        """The noise is within ±2, and its curvature within 8, so a line misses it by spacing²."""
+        apart = 0.75 * min(self.scale, frame.width / 2, frame.height / 2)  # the knots, at least
+        return math.sqrt(2) * abs(self.amount) * min(4, (spacing / apart) ** 2)  # for two phases

@@ -71,7 +71,7 @@ class Shuffle(Filter):
         ranks = randomness.hashed(randomness.derive_seed(at.seed, "order"), chosen)
         order[chosen] = chosen[np.argsort(ranks, kind="stable")]
         out = scratch(z)
-        index = at.backend.indices(order).expand_as(channels_last(z))
+        index = at.backend.constant(tuple(order.tolist()), torch.int64).expand_as(channels_last(z))
         torch.gather(channels_last(z), 3, index, out=channels_last(out))
         return out
 

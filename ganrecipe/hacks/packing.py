@@ -14,8 +14,9 @@ from ganrecipe.hacks.scaling import upscaled
 from ganrecipe.hacks.stages import Combined, Patch
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.fusion import Fused, fused_regions
+from ganrecipe.maps.grid import GridRegions
 from ganrecipe.maps.layout import Packed, Picked
-from ganrecipe.maps.regions import GridRegions, Regions
+from ganrecipe.maps.regions import Regions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.specs.settings import Index, Number
 
@@ -72,7 +73,7 @@ class Pack(Joining):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         layout = GridRegions(canvas.grid, self.feather, canvas.frame.wraps)
         return self.joined(
-            canvas, lambda z: self.join(z, canvas, context), lambda r: r.packed(layout)
+            canvas, lambda z: self.join(z, canvas, context), lambda r: r.packed(canvas.grid, layout)
         )
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:

@@ -44,9 +44,9 @@ class Patch(NamedTuple):
     def _random(self, kind: randomness.Distribution) -> Tensor:
         # Separate cells draw what they would draw packed, so a new row or column rerolls nothing.
         height, width = self.shape.y.size, self.shape.x.size
-        row, column = divmod(self.box.maps.positions()[:, None, None], self.columns)
-        y = row * height + self.box.y.positions()[:, None] % height
-        x = column * width + self.box.x.positions() % width
+        maps, y, x = map(self.backend.positions, self.box)
+        y = maps.view(-1, 1, 1) // self.columns * height + y[:, None] % height
+        x = maps.view(-1, 1, 1) % self.columns * width + x % width
         draws = randomness.field(kind, self.seed, y, x, self.shape.channels, self.backend)
         return channels_first(draws)
 
@@ -74,7 +74,7 @@ class Applied(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         wide = box.grown(*self.margin)
-        z = channels_first(_extended(tiles[0], self.shape.clip(wide), wide))
+        z = channels_first(_extended(tiles[0], self.shape.clip(wide), wide, backend))
         at = Patch(*self.site, self.margin, wide, self.shape, backend)
         with blaming(type(self.hack)):
             tile = channels_last(self.hack.apply(z, at)).to(backend.dtype)
@@ -105,10 +105,10 @@ def scratch(z: Tensor) -> Tensor:
     return channels_first(pool.empty(channels_last(z).shape, like=z))
 
 
-def _extended(tile: Tensor, have: Box, want: Box) -> Tensor:
+def _extended(tile: Tensor, have: Box, want: Box, backend: Backend) -> Tensor:
     """The tile of `want`, with the edge of `have` repeated where that does not reach."""
     if have == want:
         return tile
-    y = want.y.positions().clip(have.y.start, have.y.stop - 1)
-    x = want.x.positions().clip(have.x.start, have.x.stop - 1)
-    return picked(tile, y - have.y.start, x - have.x.start)
+    y = backend.positions(want.y.shifted(-have.y.start)).clamp_(0, have.y.length - 1)
+    x = backend.positions(want.x.shifted(-have.x.start)).clamp_(0, have.x.length - 1)
+    return picked(tile, y[:, None], x)

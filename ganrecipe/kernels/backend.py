@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -14,17 +14,26 @@ from ganrecipe.progress import tell
 
 
 class Backend(NamedTuple):
+    """The host must neither wait for a GPU nor copy to it for each tile, or the GPU sits idle.
+
+    So whatever depends on a tile's position is computed on the device, starting from `positions`.
+    """
+
     device: "torch.device"
     dtype: "torch.dtype"
     elements: int  # in a tile of the size that the device works on best
+    is_gpu: bool = False
     # Whether to avoid Winograd's method, whose rounding depends on where a tile starts.
     is_strict: bool = False
+    is_draft: bool = False
 
     @staticmethod
     def choose(
-        device: str | None = None, draft: bool = False, is_strict: bool = False
+        device: str | None = None, is_draft: bool = False, is_strict: bool = False
     ) -> "Backend":
         """The named device, or else the best one here."""
+        if device == "cpu":  # which needs no look at the others
+            return Backend._on(torch.device("cpu"), is_draft, is_strict)
         present = _devices()
         if device and device not in present:
             raise UsageError(
@@ -32,40 +41,63 @@ class Backend(NamedTuple):
             )
         if device and (reason := _failure(device)):
             raise UsageError(f"{reason}\nUse --device cpu, or install a torch that supports it.")
-        chosen = torch.device(device or _best_device())
-        dtype = _draft_type(chosen) if draft else torch.float32
-        return Backend(chosen, dtype, _tile_bytes(chosen) // dtype.itemsize, is_strict)
+        return Backend._on(torch.device(device or _best_device()), is_draft, is_strict)
 
-    @property
-    def is_cpu(self) -> bool:
-        return self.device.type == "cpu"
+    @staticmethod
+    def _on(device: "torch.device", is_draft: bool, is_strict: bool) -> "Backend":
+        dtype = _draft_type(device) if is_draft else torch.float32
+        elements = _tile_bytes(device) // dtype.itemsize
+        return Backend(device, dtype, elements, device.type != "cpu", is_strict, is_draft)
 
     @property
     def memory(self) -> int | None:
         """Bytes in the GPU; None for the processor."""
-        return None if self.is_cpu else _gpu_memory(self.device)
+        return None if self.device.type == "cpu" else _gpu_memory(self.device)
+
+    @property
+    def real(self) -> "torch.dtype":
+        """The type of coordinates. Apple's GPU has no float64."""
+        return torch.float32 if self.device.type == "mps" else torch.float64
 
     def tensor(self, values: Tensor | NDArray[Any], dtype: "torch.dtype | None" = None) -> Tensor:
-        # The type changes first, because Apple's GPU has no float64.
+        """A copy on the device. Make it once for a model or a picture, and not for each tile."""
         return torch.as_tensor(values).to(dtype or self.dtype).to(self.device)
 
-    def indices(self, values: NDArray[Any]) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
+    def constant(self, values: tuple[float, ...], dtype: "torch.dtype | None" = None) -> Tensor:
+        """The same, for a few numbers that are remembered. The result must not be changed."""
+        return _constant(self, values, dtype or self.dtype)
+
+    def positions(self, span: tuple[int, int], dtype: "torch.dtype | None" = None) -> Tensor:
+        return torch.arange(*span, dtype=dtype, device=self.device)
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Without gradients, and without TF32, in which CUDA convolves unless told not to."""
-        settings = torch.backends.cudnn.conv  # type: ignore[attr-defined]
-        before, settings.fp32_precision = settings.fp32_precision, "ieee"
         try:
-            with torch.inference_mode():
+            with torch.inference_mode(), self._precision():
                 yield
         except RuntimeError as error:
             if ran_out_of_memory(error):
                 raise MemoryError from None
             raise
+
+    @contextmanager
+    def _precision(self) -> Iterator[None]:
+        """NVIDIA's cards multiply in TF32 only for a draft, whatever torch has been told."""
+        cudnn: Any = torch.backends.cudnn
+        settings = [cudnn.conv, torch.backends.cuda.matmul] if self.is_gpu else []
+        before = [each.fp32_precision for each in settings]
+        try:
+            for each in settings:
+                each.fp32_precision = "tf32" if self.is_draft else "ieee"
+            yield
         finally:
-            settings.fp32_precision = before
+            for each, precision in zip(settings, before, strict=True):
+                each.fp32_precision = precision
+
+
+@lru_cache(maxsize=512)
+def _constant(backend: Backend, values: tuple[float, ...], dtype: "torch.dtype") -> Tensor:
+    return backend.tensor(torch.tensor(values, dtype=dtype), dtype)
 
 
 def _devices() -> list[str]:
@@ -111,9 +143,7 @@ def _gpu_memory(device: "torch.device") -> int:
 
 
 def _draft_type(device: "torch.device") -> "torch.dtype":
-    """bfloat16 where the hardware computes in it. Emulated, it is slower than float32."""
-    if device.type == "cpu":
-        native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()  # which is private
-    else:
-        native = device.type == "mps" or torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.bfloat16 if native else torch.float32
+    """bfloat16 where it is native, since it is slow to emulate. TF32 keeps more digits than it."""
+    has_bfloat16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)  # which is private
+    is_native = has_bfloat16() if device.type == "cpu" else device.type == "mps"
+    return torch.bfloat16 if is_native else torch.float32

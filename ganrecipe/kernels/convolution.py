@@ -3,20 +3,14 @@
 from functools import partial
 
 from ganrecipe.deferred import F, Tensor, torch
-from ganrecipe.geometry import Box, Span
+from ganrecipe.geometry import Box
 from ganrecipe.kernels import onednn, pool
-from ganrecipe.kernels.tiles import channels_first, channels_last, picked, reframed
+from ganrecipe.kernels.tiles import channels_first, channels_last, picked, reframed, unblocked
 from ganrecipe.kernels.winograd import Kernel, Winograd
 
 _HEAVY = 1 << 23  # elements in a weight that takes longer to fetch than to use
-_WINOGRAD = 128, 384  # channels; fewer do not repay its passes, and more take too much memory
-_THIN = 32  # channels, below which oneDNN doubles some even widths ten times slower than odd ones
-_LONG_SUM = 4096  # channels from which oneDNN's AVX2 kernels are three times slower at some widths
-
-
-def lacks_avx512() -> bool:
-    """Then a plain matrix product is as fast as oneDNN at its best."""
-    return torch.backends.cpu.get_cpu_capability() != "AVX512"
+# Channels between which Winograd's method pays. More would take too much memory.
+_WINOGRAD, _DOUBLING_WINOGRAD = (64, 384), (128, 384)
 
 
 class Conv:
@@ -30,7 +24,11 @@ class Conv:
     ) -> None:
         weight = weight[:, :, None, None] if weight.ndim == 2 else weight
         self.reach = weight.shape[-1] // 2
-        self.kernel = _best_kernel(weight.contiguous(), bias, groups, is_strict)
+        self.kernel = (
+            Winograd(weight.contiguous(), bias, Conv)
+            if not is_strict and _suits_winograd(weight, *_WINOGRAD)
+            else _direct(weight, bias, groups)
+        )
 
     def __call__(self, tile: Tensor) -> Tensor:
         return self.kernel(pool.dense(tile))
@@ -49,17 +47,24 @@ class Conv:
         return self(reframed(tile, have, self.reads(want)))
 
 
-def _best_kernel(weight: Tensor, bias: Tensor | None, groups: int, is_strict: bool) -> Kernel:
-    if not onednn.suits(weight):
-        return lambda z: channels_last(F.conv2d(channels_first(z), weight, bias, groups=groups))
-    if weight.dtype == torch.float32 and groups == 1:
-        fewest, most = sorted(weight.shape[:2])
-        is_wide = _WINOGRAD[0] <= fewest and most <= _WINOGRAD[1]
-        if weight.shape[2:] == (3, 3) and is_wide and not is_strict:
-            return Winograd(weight, bias, Conv)
-        if weight.shape[-1] == 1 and weight.shape[1] >= _LONG_SUM and lacks_avx512():
-            return partial(F.linear, weight=weight.flatten(1), bias=bias)
-    return onednn.OnednnConv(weight, bias, groups)
+def _suits_winograd(weight: Tensor, fewest: int, most: int) -> bool:
+    is_wide = all(fewest <= channels <= most for channels in weight.shape[:2])
+    is_usual = weight.shape[2:] == (3, 3) and weight.dtype == torch.float32
+    return is_wide and is_usual and onednn.suits(weight)
+
+
+def _direct(weight: Tensor, bias: Tensor | None, groups: int) -> Kernel:
+    if onednn.suits(weight):
+        return onednn.OnednnConv(weight.contiguous(), bias, groups)
+    if weight.shape[2:] == (1, 1) and groups == 1:
+        return partial(F.linear, weight=weight.flatten(1), bias=bias)
+    weight = _laid_out_as_tiles(weight)
+    return lambda z: channels_last(F.conv2d(channels_first(z), weight, bias, groups=groups))
+
+
+def _laid_out_as_tiles(weight: Tensor) -> Tensor:
+    """Or cuDNN would convert it on every call."""
+    return weight.contiguous(memory_format=torch.channels_last)
 
 
 class TransposedConv:
@@ -69,11 +74,11 @@ class TransposedConv:
     """
 
     def __init__(self, weight: Tensor, bias: Tensor | None, trim: int) -> None:
-        weight = weight.contiguous()
         self.kernel: Kernel
         if onednn.suits(weight):
-            self.kernel = onednn.OnednnTransposed(weight, bias, [trim, trim])
+            self.kernel = onednn.OnednnTransposed(weight.contiguous(), bias, [trim, trim])
         else:
+            weight = _laid_out_as_tiles(weight)
             convolve = partial(F.conv_transpose2d, weight=weight, bias=bias, stride=2, padding=trim)
             self.kernel = lambda z: channels_last(convolve(channels_first(z)))
 
@@ -82,38 +87,42 @@ class TransposedConv:
 
 
 class DoublingConv:
-    """Nearest ×2 and then a 3×3 convolution, as one transposed 4×4 with 4/9 of the work.
+    """Nearest ×2 and then a 3×3 convolution.
 
-    That has 16/9 of the weights, so the heaviest, which only meet tiny maps, stay as they are.
+    Each square of four outputs reads only 2×2 inputs, so one 2×2 convolution can make them with
+    4/9 of the work. That has 16/9 of the weights, which the heaviest layers cannot afford.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self.conv: Conv | TransposedConv
-        self.is_thin = weight.shape[1] < _THIN
-        if weight.numel() > _HEAVY:
-            self.conv = Conv(weight, bias)
-            return
-        # A position becomes two, so it meets each pair of neighbouring taps together.
-        pairs = weight.new_tensor([[0, 0, 1], [0, 1, 1], [1, 1, 0], [1, 0, 0]])
-        taps = weight.flatten(2) @ torch.kron(pairs, pairs).T
-        self.conv = TransposedConv(taps.unflatten(2, (4, 4)).transpose(0, 1), bias, trim=2)
+    def __init__(self, weight: Tensor, bias: Tensor | None, is_strict: bool = True) -> None:
+        self.kernel: Kernel
+        if not is_strict and _suits_winograd(weight, *_DOUBLING_WINOGRAD):
+            self.kernel = Winograd(weight.contiguous(), bias, Conv, doubles=True)
+        elif weight.numel() > _HEAVY:
+            plain = Conv(weight, bias)
+            self.kernel = lambda z: plain(unblocked(z.repeat(1, 1, 1, 4), 2))
+        else:
+            squares = Conv(_for_squares(weight), None if bias is None else bias.repeat(4))
+            self.kernel = lambda z: unblocked(squares(z), 2)
 
     def reads(self, want: Box) -> Box:
-        box = want.grown(1).halved()
-        spare = self.is_thin and box.x.length % 2 == 0  # a column, to make the width odd
-        return box._replace(x=Span(box.x.start, box.x.stop + spare))
+        return want.grown(1).halved()
 
     def between(self, tile: Tensor, have: Box, want: Box) -> Tensor:
         """As `Conv.between`, but `have` is at half the resolution of `want`."""
         coarse = self.reads(want)
-        tile = reframed(tile, have, coarse)
-        if isinstance(self.conv, Conv):
-            return self.conv(doubled(tile, coarse, want.grown(1)))
-        output = self.conv(tile)
+        output = self.kernel(pool.dense(reframed(tile, have, coarse)))
         return reframed(output, coarse.doubled().grown(-1), want)
+
+
+def _for_squares(weight: Tensor) -> Tensor:
+    """[4 · out, in, 2, 2]. Taps that meet the same input, once that is doubled, are added up."""
+    sums = weight.new_tensor([[1, 1, 0], [0, 0, 1], [1, 0, 0], [0, 1, 1]]).view(2, 2, 3)
+    taps = torch.einsum("ayi,bxj->abijyx", sums, sums).reshape(4, 9, 4)
+    return (weight.reshape(-1, 9) @ taps).view(-1, weight.shape[1], 2, 2)
 
 
 def doubled(tile: Tensor, have: Box, want: Box) -> Tensor:
     """The tile of `want` in the nearest ×2 enlargement of the tile of `have`."""
-    y, x = want.y.positions() // 2 - have.y.start, want.x.positions() // 2 - have.x.start
-    return picked(tile, y, x)
+    inner = want.shifted(-2 * have.y.start, -2 * have.x.start)
+    y, x = (torch.arange(*span, device=tile.device) >> 1 for span in inner[1:])
+    return picked(tile, y[:, None], x)

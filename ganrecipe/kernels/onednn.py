@@ -1,11 +1,12 @@
 """Convolutions on x86 processors, straight through oneDNN.
 
-This uses operators that torch keeps private, because those
-take weights that are already packed, and can add to a tile in place. Nothing else calls them, and
-where a release of torch has changed them, its public functions are used instead.
+This uses operators that torch keeps private, because those take weights that are already packed,
+and can add to a tile in place. Nothing else calls them, and where a release of torch has changed
+them, its public functions are used instead.
 """
 
 import platform
+import threading
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -52,9 +53,13 @@ class _Packed:
         self.latest, self.pack = weight, pack
         self.layouts: dict[tuple[int, ...], bytes] = {}  # by shape; many shapes share one
         self.copies: dict[bytes | None, Tensor] = {}
-        self.waits = may_wait
+        self.waits, self.lock = may_wait, threading.Lock()
 
     def suiting(self, image: Tensor) -> Tensor:
+        with self.lock:
+            return self._suiting(image)
+
+    def _suiting(self, image: Tensor) -> Tensor:
         if self.waits:
             self.waits = False
             return self.latest

@@ -1,11 +1,8 @@
 """Cutting, padding and gathering the positions of a tile."""
 
-import numpy as np
-
 from ganrecipe.deferred import F, Tensor, torch
-from ganrecipe.geometry import Box, Floats, Ints
+from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
-from ganrecipe.kernels.backend import Backend
 
 
 def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
@@ -32,11 +29,18 @@ def bordered(inner: Box, outer: Box, like: Tensor) -> Tensor:
     return out
 
 
-def picked(tile: Tensor, y: Ints, x: Ints) -> Tensor:
-    """These rows and columns of a tile, which may repeat."""
+def picked(tile: Tensor, y: Tensor, x: Tensor) -> Tensor:
+    """These rows and columns of each map in a tile. They broadcast to [maps, height, width]."""
     maps, height, width, _ = tile.shape
-    rows = (np.arange(maps)[:, None, None] * height + y[:, None]) * width + x
-    return pool.rows(tile, torch.as_tensor(rows, device=tile.device))
+    tops = torch.arange(0, maps * height, height, device=tile.device).view(-1, 1, 1)
+    return pool.rows(tile, (tops + y) * width + x)
+
+
+def unblocked(tile: Tensor, side: int) -> Tensor:
+    """From a tile whose channels hold a square of side × side positions, the tile of those."""
+    maps, height, width, _ = tile.shape
+    squares = tile.view(maps, height, width, side, -1).transpose(2, 3)
+    return pool.copy(squares).view(maps, side * height, side * width, -1)
 
 
 def channels_first(tile: Tensor) -> Tensor:
@@ -48,8 +52,10 @@ def channels_last(image: Tensor) -> Tensor:
     return image.permute(0, 2, 3, 1)
 
 
-def weighted_rows(matrix: Tensor, rows: Ints, weights: Floats, backend: Backend) -> Tensor:
-    """The sum over t of weights[..., t] · matrix[rows[..., t]], in one pass: [sums, columns]."""
-    indices = backend.indices(rows)
-    amounts = backend.tensor(weights, matrix.dtype).expand_as(indices).flatten(0, -2)
-    return F.embedding_bag(indices.flatten(0, -2), matrix, mode="sum", per_sample_weights=amounts)
+def weighted_rows(matrix: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
+    """The sum over t of weights[..., t] · matrix[rows[..., t]], in one pass: [..., columns]."""
+    rows, weights = torch.broadcast_tensors(rows, weights.to(matrix.dtype))
+    sums = F.embedding_bag(
+        rows.flatten(0, -2), matrix, mode="sum", per_sample_weights=weights.flatten(0, -2)
+    )
+    return sums.view(*rows.shape[:-1], -1)

@@ -1,80 +1,88 @@
 """What a layer is conditioned on, position by position."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Box, Floats, Shape, Span
+from ganrecipe.geometry import Box, Shape
 from ganrecipe.identity import Node
-from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.regions import Points, Regions
+from ganrecipe.kernels.tiles import weighted_rows
+from ganrecipe.maps.points import Points
+from ganrecipe.maps.regions import Everywhere, Regions, Shares
 
 # All that a generator needs to draw one unbent picture. Only its own family looks inside it.
 Cell = Any
+Result = TypeVar("Result")
+
+_FEW = 64  # cells, up to which the processor computes the gains of all, and not of those in a tile
+_GROUPS = 16  # that are remembered
+
+
+class CellGroup:
+    """Some cells, and the tables that have been computed for them, with a row for each."""
+
+    def __init__(self, cells: tuple[Cell, ...]) -> None:
+        self.cells = cells
+        self._results: dict[object, Any] = {}
+
+    def once(self, compute: Callable[["CellGroup"], Result]) -> Result:
+        if compute not in self._results:
+            self._results[compute] = compute(self)
+        result: Result = self._results[compute]
+        return result
+
+
+class Cells(Node):
+    """The grid's cells, followed by any that hacks have added."""
+
+    all: tuple[Cell, ...]
+
+    @cached_property
+    def whole(self) -> CellGroup:
+        return CellGroup(self.all)
+
+    @cached_property
+    def group(self) -> Callable[[tuple[int, ...]], CellGroup]:
+        """The group of the cells that have these numbers."""
+        cells = self.all
+        return lru_cache(_GROUPS)(lambda numbers: CellGroup(tuple(cells[n] for n in numbers)))
 
 
 class CellWeights(NamedTuple):
-    """The cells that have a share in a box, and the shares: [maps, height, width, cells].
+    """How much each cell of a group counts at each position of a box."""
 
-    A dimension along which the shares do not vary has length 1.
-    """
-
-    cells: tuple[Cell, ...]
-    shares: "Tensor | None"  # None for a single cell
+    group: CellGroup
+    shares: Shares | None  # None for a single cell; their cells are numbered within the group
     box: Box
-    steady: Span  # rows that are all alike, which are much cheaper to scale
 
-    def scale(
-        self, tile: Tensor, gains: Sequence[Tensor], biases: Sequence[Tensor], box: Box, out: Tensor
-    ) -> Tensor:
-        """Put tile · gain + bias in `out`, given each cell's gain and bias per channel."""
-        if len(gains) == 1:
-            return torch.addcmul(biases[0], tile, gains[0], out=out)
-        steady = self.steady.overlap(box.y)
-        around = Span(box.y.start, steady.start), steady, Span(steady.stop, box.y.stop)
-        for rows in around if steady.length else [box.y]:
-            if rows.length:
-                part = box._replace(y=Span(rows.start, rows.start + 1) if rows is steady else rows)
-                gain, bias = self.spread(gains, part), self.spread(biases, part)
-                index = slice(None), rows.within(box.y)
-                torch.addcmul(bias, tile[index], gain, out=out[index])
-        return out
+    def spread(self, table: Tensor, box: Box) -> Tensor:
+        """A table's rows, blended over `box`, in a shape that broadcasts to [*box.size, *row]."""
+        if self.shares is None or len(table) == 1:
+            return table[0]
+        cells, weights = (_within(part, box, self.box) for part in self.shares)
+        return weighted_rows(table.flatten(1), cells, weights).unflatten(-1, table.shape[1:])
 
-    def spread(self, vectors: Sequence[Tensor], box: Box) -> Tensor:
-        """Each cell's vector blended over `box`, in a shape that broadcasts to that tile."""
-        if self.shares is None or len(vectors) == 1:
-            return vectors[0]
-        index = zip(box.within(self.box), self.shares.shape, strict=False)
-        shares = self.shares[tuple(part if size > 1 else slice(None) for part, size in index)]
-        out = pool.empty((*shares.shape[:3], len(vectors[0])), like=shares)
-        torch.mm(shares.flatten(0, 2), torch.stack(list(vectors)), out=out.flatten(0, 2))
-        return out
+
+def _within(tensor: Tensor, box: Box, outer: Box) -> Tensor:
+    index = zip(box.within(outer), tensor.shape, strict=False)
+    return tensor if box == outer else tensor[tuple(i if n > 1 else slice(1) for i, n in index)]
 
 
 class Conditions(Node):
-    cells: tuple[Cell, ...]
+    cells: Cells
     regions: Regions
 
     def over(self, box: Box, shape: Shape, backend: Backend) -> CellWeights:
-        shares = self.regions.shares(Points.of(box, shape))
-        cells = tuple(self.cells[cell] for cell in shares)
-        if len(cells) == 1:
-            return CellWeights(cells, None, box, box.y)
-        stacked = np.stack(np.broadcast_arrays(*shares.values()), axis=-1, dtype=np.float32)
-        return CellWeights(
-            cells, backend.tensor(stacked), box, _steady(stacked).shifted(box.y.start)
-        )
-
-
-def _steady(shares: Floats) -> Span:
-    """The longest run of equal rows, if the shares vary both ways and it is worth having."""
-    if min(shares.shape[1:3]) < 16:
-        return Span(0, 0)
-    changes = np.flatnonzero((shares[:, 1:] != shares[:, :-1]).any(axis=(0, 2, 3))) + 1
-    cuts = np.concatenate([[0], changes, shares.shape[1:2]])
-    longest = np.diff(cuts).argmax()
-    run = Span(int(cuts[longest]), int(cuts[longest + 1]))
-    return run if run.length >= 8 else Span(0, 0)
+        if len(self.cells.all) == 1:
+            return CellWeights(self.cells.whole, None, box)
+        if isinstance(self.regions, Everywhere):
+            return CellWeights(self.cells.group((self.regions.cell,)), None, box)
+        cells, weights = self.regions.shares(Points.of(box, shape, backend))
+        if backend.is_gpu or len(self.cells.all) <= _FEW:
+            return CellWeights(self.cells.whole, Shares(cells, weights), box)
+        is_there = torch.bincount(cells.flatten()) > 0
+        group = self.cells.group(tuple(is_there.nonzero().flatten().tolist()))
+        numbers = (is_there.cumsum(0) - 1).int().index_select(0, cells.flatten())
+        return CellWeights(group, Shares(numbers.view(cells.shape), weights), box)

@@ -13,20 +13,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ganrecipe.deferred import Tensor
-from ganrecipe.geometry import Box, Floats, Shape, Span
+from ganrecipe.geometry import Box, Shape, Span
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.regions import Everywhere, GridRegions, Points, Regions, Separate, Shares
-from ganrecipe.maps.sampling import Reframing, Sampled
+from ganrecipe.maps.grid import GridRegions
+from ganrecipe.maps.points import Points
+from ganrecipe.maps.regions import Everywhere, Regions, Separate, Shares
+from ganrecipe.maps.sampling import Coordinates, Reading, folded, interpolated
 from ganrecipe.maps.stage import Need, Stage
 
 
-class _Piece(NamedTuple):
-    """A cell's map as it lies on the canvas, and the part of a box that it may reach."""
+class _Band(NamedTuple):
+    """A row or a column of the grid, the part of a box that it may reach, and what that reads."""
 
-    bands: tuple[int, int]  # its row and column
-    sampled: Sampled
-    box: Box
+    number: int
+    span: Span
+    reading: Reading
 
 
 class Fused(Stage):
@@ -39,39 +41,47 @@ class Fused(Stage):
         return cell.resized(cell.y.size * rows, cell.x.size * columns)._replace(maps=1)
 
     def needs(self, box: Box) -> list[Need]:
-        return [need for _, sampled, part in self._pieces(box) for need in sampled.needs(part)]
+        needs = []
+        for row, column in itertools.product(self._bands(box, 0), self._bands(box, 1)):
+            cell = _cell(self.layout, row.number, column.number)
+            part = Box(Span(cell, cell + 1), row.reading.span, column.reading.span)
+            needs.append(Need(self.source, part))
+        return needs
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         total = pool.empty((*box.size, self.shape.channels), like=tiles[0]).zero_()
-        weights = _weights(self.layout, Points.of(box, self.shape))
-        for (bands, sampled, part), tile in zip(self._pieces(box), tiles, strict=True):
-            if bands in weights:
-                index = slice(None), *part.within(box)[1:]
-                weight = np.broadcast_to(weights[bands], box.size)[index].astype(np.float32)
-                features = sampled.compute(part, [tile], backend)
-                total[index].addcmul_(features, backend.tensor(weight[..., None]))
+        pieces = itertools.product(self._strips(box, 0, backend), self._strips(box, 1, backend))
+        for ((y, down, in_row), (x, across, in_column)), tile in zip(pieces, tiles, strict=True):
+            weight = (in_row[:, :, x] * in_column[:, y]).to(tile.dtype)
+            total[:, y, x].addcmul_(interpolated(tile, down, across), weight[..., None])
         return total
 
-    def _pieces(self, box: Box) -> Iterator[_Piece]:
-        for (row, y), (column, x) in itertools.product(self._reach(box, 0), self._reach(box, 1)):
-            cell, placement = _placed(self.layout, row, column)
-            sampled = Sampled(self.source, self.shape.y.size, self.shape.x.size, placement)
-            yield _Piece((row, column), sampled, Box(Span(cell, cell + 1), y, x))
-
-    def _reach(self, box: Box, axis: int) -> Iterator[tuple[int, Span]]:
-        """The rows or columns near `box`, each with the positions in it that it may reach."""
+    def _bands(self, box: Box, axis: int) -> Iterator[_Band]:
         span, side = box[1 + axis], self.source.shape.box.size[1 + axis]
-        reach = int((self.layout.feather / 2 + self.layout.wander) * side) + 1
+        reach = int(self.layout.reach * side) + 1
         for band in self.layout.bands_near(span.start / side, span.stop / side, axis):
             part = span.overlap(Span(band * side - reach, (band + 1) * side + reach))
             if part.length:
-                yield band, part
+                ends = (np.array([part.start, part.stop - 1]) + 0.5) / side / self.layout.grid[axis]
+                first, last = _on_map(self.layout, np.array(band), ends, axis)
+                yield _Band(band, part, Reading.of(first, last, side, "reflect"))
+
+    def _strips(
+        self, box: Box, axis: int, backend: Backend
+    ) -> Iterator[tuple[slice, tuple[Tensor, Tensor], Tensor]]:
+        """For each band: where it lies in the box, its taps, and its weight all along the box."""
+        for band, span, reading in self._bands(box, axis):
+            strip = box._replace(x=span) if axis else box._replace(y=span)
+            points = Points.of(strip, self.shape, backend)
+            at = _on_map(self.layout, points.everywhere(band), (points.y, points.x)[axis], axis)
+            weight = self.layout.weight(band, points, axis).expand(strip.size)
+            yield span.within(box[1 + axis]), reading.taps(at), weight
 
 
 def fused_regions(regions: Regions, layout: GridRegions) -> Regions:
     """The regions of separate maps, once those maps are fused."""
     if isinstance(regions, Separate | Everywhere):
-        return regions.packed(layout)
+        return regions.packed(layout.grid, layout)
     return _FusedRegions(regions, layout)
 
 
@@ -82,28 +92,32 @@ class _FusedRegions(Regions):
     layout: GridRegions
 
     def shares(self, points: Points) -> Shares:
-        rows, columns = self.layout.grid
+        layout, (rows, columns) = self.layout, self.layout.grid
         size = max(1, points.height // rows), max(1, points.width // columns)
-        total: Shares = {}
-        for bands, weight in _weights(self.layout, points).items():
-            cell, placement = _placed(self.layout, *bands)
-            on_map = Points(np.full((1, 1, 1), cell), *placement(points)[1:3], *size)
-            for owner, share in self.regions.shares(on_map).items():
-                total[owner] = total.get(owner, 0) + weight * share
-        return total
+        parts = []
+        for (row, y, down), (column, x, across) in itertools.product(
+            self._near(points, 0), self._near(points, 1)
+        ):
+            on_map = Points(_cell(layout, row, column), y, x, *size, points.backend)
+            parts.append(self.regions.shares(on_map).times(down * across))
+        return Shares.together(parts)
+
+    def _near(self, points: Points, axis: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """For each of the bands around the points: its number, their places on it, its weight."""
+        bands, weights = self.layout.bands(points, axis)
+        for band, weight in zip(bands.unbind(-1), weights.unbind(-1), strict=True):
+            at = _on_map(self.layout, band, (points.y, points.x)[axis], axis)
+            yield band, folded(at, "reflect"), weight
 
 
-def _weights(layout: GridRegions, points: Points) -> dict[tuple[int, int], Floats]:
-    rows, columns = layout.bands(points, 0), layout.bands(points, 1)
-    return {(row, column): rows[row] * columns[column] for row in rows for column in columns}
+def _cell(layout: GridRegions, row: Coordinates, column: Coordinates) -> Coordinates:
+    return row % layout.grid.rows * layout.grid.columns + column % layout.grid.columns
 
 
-def _placed(layout: GridRegions, row: int, column: int) -> tuple[int, Reframing]:
-    """The cell in this row and column, and where the canvas's points are on that cell's map."""
-    rows, columns = layout.grid
-    left, right = column - layout.feather / 4, column + 1 + layout.feather / 4
-    if not layout.wraps[1] or columns == 1:  # the outer cells end where the canvas does
-        left, right = max(left, 0), min(right, columns)
-    width = right - left
-    placement = Reframing("reflect", (False, False), -row, -left / width, rows, columns / width)
-    return row % rows * columns + column % columns, placement
+def _on_map(layout: GridRegions, band: Coordinates, at: Coordinates, axis: int) -> Coordinates:
+    """Where fractions of the canvas are on the maps of a row or a column, as fractions of those."""
+    count, stretch = layout.grid[axis], layout.feather / 4 if axis else 0
+    start, stop = band + 0 * at - stretch, band + 0 * at + (1 + stretch)  # as precise as `at`
+    if not layout.wraps[axis] or count == 1:  # the outer cells end where the canvas does
+        start, stop = start.clip(0, count), stop.clip(0, count)
+    return (at * count - start) / (stop - start)

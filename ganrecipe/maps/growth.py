@@ -8,12 +8,10 @@ shapes are taken from the picture at its own size, and only the finer detail fro
 import math
 from functools import cached_property
 
-import numpy as np
-
 from ganrecipe.deferred import Tensor
-from ganrecipe.geometry import Axis, Box, Ints, Shape, Span
-from ganrecipe.kernels import pool
+from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import picked
 from ganrecipe.maps.randomness import hashed
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Need, Stage
@@ -38,22 +36,21 @@ class Scattered(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         old, have = self.source.shape, self.needs(box)[0].box
-        maps, y, x = np.ix_(*(span.positions() for span in box))
-        luck = hashed(self.seed, maps, y, x)
-        row = _picked(y, luck >> 16, old.y, self.height) - have.y.start
-        column = _picked(x, luck & 0xFFFF, old.x, self.width) - have.x.start
-        index = ((maps - box.maps.start) * have.y.length + row) * have.x.length + column
-        return pool.rows(tiles[0], backend.indices(index))
+        maps, y, x = map(backend.positions, box)
+        luck = hashed(self.seed, maps.view(-1, 1, 1), y[:, None], x)
+        row = _picked(y[:, None].to(backend.real), luck >> 16, old.y, self.height)
+        column = _picked(x.to(backend.real), luck & 0xFFFF, old.x, self.width)
+        return picked(tiles[0], row - have.y.start, column - have.x.start)
 
 
 def _reach(span: Span, step: float) -> Span:
     return Span(math.floor(span.start * step) - 1, math.ceil(span.stop * step) + 1)
 
 
-def _picked(positions: Ints, luck: Ints, old: Axis, size: int) -> Ints:
+def _picked(positions: Tensor, luck: Tensor, old: Axis, size: int) -> Tensor:
     """Either neighbour in the old map, the nearer one more often. `luck` has 16 bits."""
-    picked = np.floor((positions + 0.5) * old.size / size - 0.5 + luck / (1 << 16)).astype(int)
-    return picked if old.wraps else picked.clip(0, old.size - 1)
+    chosen = ((positions + 0.5) * old.size / size - 0.5 + luck / (1 << 16)).floor_().long()
+    return chosen if old.wraps else chosen.clamp_(0, old.size - 1)
 
 
 class _Sum(Stage):

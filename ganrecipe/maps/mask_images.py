@@ -16,9 +16,11 @@ from typing import Any
 import numpy as np
 
 from ganrecipe import limits
+from ganrecipe.deferred import Tensor, torch
 from ganrecipe.errors import GanrecipeError, Invalid
 from ganrecipe.geometry import Ints
 from ganrecipe.identity import Node, hash_file
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.memory import PROCESS, require_memory
 
 WHITE = 65535
@@ -52,8 +54,13 @@ class MaskImage(Node):
     def reduced(self) -> Any:
         return lru_cache(maxsize=16)(self._reduced)
 
-    def _reduced(self, size: tuple[int, int], blur: tuple[float, float]) -> Ints:
-        """The mask at this width and height, after a blur of these fractions of its sides."""
+    def _reduced(
+        self, size: tuple[int, int], blur: tuple[float, float], backend: Backend
+    ) -> Tensor:
+        """The mask at this width and height, after a blur of these fractions of its sides.
+
+        Its 16 bits are held as signed numbers, because torch can do little with unsigned ones.
+        """
         from PIL import Image, ImageFilter
 
         levels = np.frombuffer(zlib.decompress(self.compressed), np.uint16).reshape(-1, self.width)
@@ -61,9 +68,9 @@ class MaskImage(Node):
             radii = blur[0] * self.width, blur[1] * self.height
             grey = Image.fromarray(_EIGHT_BITS[levels]).filter(ImageFilter.GaussianBlur(radii))
             levels = np.asarray(grey) * np.uint16(257)
-        if size == (self.width, self.height):
-            return levels
-        return np.asarray(Image.fromarray(levels).resize(size, Image.Resampling.BOX))
+        if size != (self.width, self.height):
+            levels = np.asarray(Image.fromarray(levels).resize(size, Image.Resampling.BOX))
+        return backend.tensor(levels.astype(np.int16), torch.int16)
 
 
 _EIGHT_BITS = ((np.arange(WHITE + 1) + 128) // 257).astype(np.uint8)

@@ -7,17 +7,17 @@ can change a picture. Changing anything in this file changes users' pictures.
 import hashlib
 import math
 from functools import cache
-from typing import Literal
-
-import numpy as np
+from typing import Any, Literal, TypeVar
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Floats, Frame, Ints
+from ganrecipe.geometry import Frame, Ints
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 
 Distribution = Literal["uniform", "gaussian"]
+Whole = TypeVar("Whole", Ints, Tensor)
 
+_LOW = (1 << 32) - 1
 _STARTS = 1 << 18  # a megabyte of draws, which stays in the processor's cache
 
 
@@ -33,30 +33,29 @@ def phases(seed: int, phase: float) -> list[tuple[int, float]]:
     return both if angle else both[:1]
 
 
-def hashed(seed: int, *coordinates: Ints) -> Ints:
-    """A 32-bit hash for each point. The coordinates broadcast against each other."""
-    state = _scramble(np.array([seed], dtype=np.uint32))
+def hashed(seed: int, *coordinates: Whole) -> Whole:
+    """A 32-bit hash for each point. The coordinates have 64 bits, and broadcast together."""
+    state = _scramble(seed)
     for coordinate in coordinates:
-        state = _scramble(state + _scramble(coordinate.astype(np.uint32) ^ np.uint32(0x9E3779B9)))
+        state = _scramble(state + _scramble(coordinate ^ 0x9E3779B9))
     return state
 
 
-def uniform(seed: int, *coordinates: Ints) -> Floats:
+def uniform(seed: int, *coordinates: Tensor) -> Tensor:
     """A number strictly between 0 and 1 for each point, exact in float32."""
-    return ((hashed(seed, *coordinates) >> 9) + 0.5) / (1 << 23)
+    return ((hashed(seed, *coordinates) >> 9).float() + 0.5) / (1 << 23)
 
 
 def field(
-    kind: Distribution, seed: int, y: Ints, x: Ints, channels: int, backend: Backend
+    kind: Distribution, seed: int, y: Tensor, x: Tensor, channels: int, backend: Backend
 ) -> Tensor:
     """A draw for each channel of each point: [*points, channels].
 
     Hashing every element would cost more than a layer of the model. So a position's hash picks a
     start in a fixed run of draws, and its channels take the draws from there on.
     """
-    starts = (hashed(seed, y, x) % _STARTS).astype(np.int64)
-    pick = _runs if backend.is_cpu else _elements
-    return pick(_draws(kind, channels, backend), backend.indices(starts), channels)
+    pick = _elements if backend.is_gpu else _runs
+    return pick(_draws(kind, channels, backend), hashed(seed, y, x) & (_STARTS - 1), channels)
 
 
 def _runs(draws: Tensor, starts: Tensor, channels: int) -> Tensor:
@@ -71,34 +70,51 @@ def _elements(draws: Tensor, starts: Tensor, channels: int) -> Tensor:
     return draws.index_select(0, index.flatten()).view(index.shape)
 
 
-def smooth_noise(seed: int, y: Floats, x: Floats, frame: Frame, scale: float) -> Floats:
-    """Hills and hollows `scale` cells apart, mostly within ±1, at fractions y and x of a map.
+def smooth_noise(seed: int, y: Tensor, x: Tensor, frame: Frame, scale: float) -> Tensor:
+    """Hills and hollows `scale` cells apart, always within ±2, at fractions y and x of a map.
 
     It is a cubic B-spline through random values on a lattice, which repeats where the map wraps.
     """
-    rows, down = _spline(y, frame.height / scale, frame.wraps[0])
-    columns, across = _spline(x, frame.width / scale, frame.wraps[1])
-    return np.einsum("...j,...j", down @ (4 * uniform(seed, rows[:, None], columns) - 2), across)
+    rows, down = spline(y, frame.height / scale, frame.wraps[0])
+    columns, across = spline(x, frame.width / scale, frame.wraps[1])
+    if y.is_cpu and y.shape[-1] == x.shape[-2] == 1:  # points in rows and columns share their knots
+        (rows, down), (columns, across) = _merged(rows, down), _merged(columns, across)
+        values = knot_values(seed, rows[:, None], columns).to(y.dtype)
+        return down[..., 0, :] @ values @ across[..., 0, :, :].mT
+    values = knot_values(seed, rows[..., :, None], columns[..., None, :])
+    return ((values * across[..., None, :]).sum(-1) * down).sum(-1)
 
 
-def _spline(at: Floats, knots: float, wraps: bool) -> tuple[Ints, Floats]:
-    """The knots near these points, and their weights: [*points, knots]."""
+def knot_values(seed: int, rows: Tensor, columns: Tensor) -> Tensor:
+    return 4 * uniform(seed, rows, columns) - 2
+
+
+def spline(at: Tensor, knots: float, wraps: bool) -> tuple[Tensor, Tensor]:
+    """The four knots around each point, and their weights: both [*points, 4]."""
     period = max(2, round(knots))
-    at = at * (period if wraps else knots)
-    near = np.unique(np.unique(np.floor(at)).astype(int)[:, None] + np.arange(-1, 3))
-    distance = np.abs(at[..., None] - near)
-    outer, inner = (2 - distance).clip(0), (1 - distance).clip(0)
-    return near % period if wraps else near, (outer * outer * outer - 4 * inner * inner * inner) / 6
+    at = at[..., None] * (period if wraps else knots)
+    near = at.floor() + torch.arange(-1, 3, device=at.device)
+    distance = (at - near).abs_()
+    weights = ((2 - distance) ** 3 - 4 * (1 - distance).clamp_(min=0) ** 3) / 6
+    return near.long() % period if wraps else near.long(), weights
+
+
+def _merged(knots: Tensor, weights: Tensor) -> tuple[Tensor, Tensor]:
+    """Each knot once, and every point's weight for it: [knots] and [*points, knots]."""
+    different, index = knots.unique(return_inverse=True)
+    dense = weights.new_zeros(*weights.shape[:-1], len(different))
+    return different, dense.scatter_add_(-1, index, weights)
 
 
 @cache
 def _draws(kind: Distribution, channels: int, backend: Backend) -> Tensor:
-    draws = torch.from_numpy(uniform(0, np.arange(_STARTS + channels)))
+    draws = uniform(0, torch.arange(_STARTS + channels)).double()
     return backend.tensor(torch.special.ndtri(draws) if kind == "gaussian" else draws)
 
 
-def _scramble(state: Ints) -> Ints:
-    """MurmurHash3's finaliser: each bit in changes about half of the bits out."""
-    state = (state ^ (state >> 16)) * np.uint32(0x85EBCA6B)
-    state = (state ^ (state >> 13)) * np.uint32(0xC2B2AE35)
+def _scramble(state: Any) -> Any:
+    """MurmurHash3's finaliser: each bit in changes about half of the low 32 bits out."""
+    state = state & _LOW
+    state = (state ^ (state >> 16)) * 0x85EBCA6B & _LOW
+    state = (state ^ (state >> 13)) * 0xC2B2AE35 & _LOW
     return state ^ (state >> 16)

@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-import numpy as np
-
-from ganrecipe.deferred import Tensor
-from ganrecipe.geometry import Axis, Box, Floats, Ints, Shape, Span
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import weighted_rows
 from ganrecipe.maps.stage import Need, Stage
@@ -17,19 +15,19 @@ Method = Literal["nearest", "bilinear", "bicubic", "lanczos", "gaussian"]
 Direction = Literal["y", "x"]
 
 
-def _cubic(distance: Floats, a: float = -0.75) -> Floats:
+def _cubic(distance: Tensor, a: float = -0.75) -> Tensor:
     """Keys' cubic, with the `a` that torch uses."""
     near = ((a + 2) * distance - (a + 3)) * distance**2 + 1
-    return np.where(distance <= 1, near, a * (distance - 1) * (distance - 2) ** 2)
+    return torch.where(distance <= 1, near, a * (distance - 1) * (distance - 2) ** 2)
 
 
 # How far each kernel reaches, and a tap's weight by its distance from the point that is sampled.
-_KERNELS: dict[Method, tuple[float, Callable[[Floats], Floats]]] = {
-    "nearest": (0.5, np.ones_like),
+_KERNELS: dict[Method, tuple[float, Callable[[Tensor], Tensor]]] = {
+    "nearest": (0.5, lambda distance: torch.ones_like(distance)),
     "bilinear": (1, lambda distance: 1 - distance),
     "bicubic": (2, _cubic),
-    "lanczos": (3, lambda distance: np.sinc(distance) * np.sinc(distance / 3)),
-    "gaussian": (4.5, lambda distance: np.exp(-(distance**2) / 2)),
+    "lanczos": (3, lambda distance: distance.sinc() * (distance / 3).sinc()),
+    "gaussian": (4.5, lambda distance: (-(distance**2) / 2).exp()),
 }
 
 
@@ -82,29 +80,42 @@ class Filtered(Stage):
         return shape._replace(y=new) if self.direction == "y" else shape._replace(x=new)
 
     def needs(self, box: Box) -> list[Need]:
-        start, stop = getattr(box, self.direction)
-        span = Span.covering(self._taps(np.array([start, stop - 1]))[0])
+        span = self._read(getattr(box, self.direction))
         wide = box._replace(y=span) if self.direction == "y" else box._replace(x=span)
         return [Need(self.source, wide)]
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        taps, weights = self._taps(getattr(box, self.direction).positions())
+        taps, weights = self._taps(getattr(box, self.direction), backend)
         dim = 1 if self.direction == "y" else 2
         lines, length = math.prod(tiles[0].shape[:dim]), tiles[0].shape[dim]
-        rows = np.arange(lines)[:, None, None] * length + (taps - taps.min())
-        mixed = weighted_rows(tiles[0].view(lines * length, -1), rows, weights, backend)
-        return mixed.view(*box.size, -1)
+        rows = backend.positions((0, lines), torch.int32).view(-1, 1, 1) * length + taps
+        return weighted_rows(tiles[0].view(lines * length, -1), rows, weights).view(*box.size, -1)
 
-    def _taps(self, positions: Ints) -> tuple[Ints, Floats]:
-        """The source positions that make each output, and their weights: both [outputs, taps]."""
-        reach, weight = _KERNELS[self.method]
-        centres = (self.origin + (positions + 0.5) * self.step - 0.5 + 1e-9)[:, None]
-        first = np.floor(centres - reach * self.breadth).astype(int) + 1
-        taps = first + np.arange(math.ceil(2 * reach * self.breadth))
-        distances = np.abs(taps - centres) / self.breadth
-        weights = weight(distances) * (distances <= reach)
+    @property
+    def _reach(self) -> float:
+        return _KERNELS[self.method][0] * self.breadth
+
+    def _centre(self, position: Any) -> Any:
+        return self.origin + (position + 0.5) * self.step - 0.5 + 1e-9
+
+    def _read(self, span: Span) -> Span:
+        """The positions of the source that these outputs are made from."""
+        ends = self._centre(span.start), self._centre(span.stop - 1)
+        first, last = (math.floor(centre - self._reach) + 1 for centre in ends)
+        last += math.ceil(2 * self._reach) - 1
         if not self.old.wraps:
-            if self.method == "lanczos":  # as image editors do; the others repeat the edge
-                weights = weights * ((taps >= 0) & (taps < self.old.size))
-            taps = taps.clip(0, self.old.size - 1)
-        return taps, weights / weights.sum(axis=1, keepdims=True)
+            first, last = (min(max(tap, 0), self.old.size - 1) for tap in (first, last))
+        return Span(first, last + 1)
+
+    def _taps(self, span: Span, backend: Backend) -> tuple[Tensor, Tensor]:
+        """The positions within `_read` that make each output, and weights: [outputs, taps]."""
+        centres, read = self._centre(backend.positions(span, backend.real)), self._read(span)
+        centres, count = centres[:, None], math.ceil(2 * self._reach)
+        taps = (centres - self._reach).floor_() + backend.positions((1, 1 + count))
+        reach, weight = _KERNELS[self.method]
+        distances = (taps - centres).abs_() / self.breadth
+        weights = weight(distances) * (distances <= reach)
+        if self.method == "lanczos" and not self.old.wraps:  # as image editors do
+            weights *= (taps >= 0) & (taps < self.old.size)
+        taps = (taps - read.start).clamp_(0, read.length - 1)  # so the others repeat the edge
+        return taps.int(), weights / weights.sum(dim=1, keepdim=True)

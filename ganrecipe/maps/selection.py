@@ -1,14 +1,16 @@
 """The part of a map that a hack is confined to."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
-from ganrecipe.deferred import Tensor
-from ganrecipe.geometry import Box, Floats
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.geometry import Box, Grid
 from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.maps.regions import GridRegions, PointMapping, Points, Regions, Shares
+from ganrecipe.maps.points import PointMapping, Points
+from ganrecipe.maps.regions import Regions, Shares
 from ganrecipe.maps.stage import Stage
 
 
@@ -18,12 +20,18 @@ class Selection(Node):
     strength: float
     factors: tuple[tuple[Regions, tuple[int, ...]], ...]
 
-    def at(self, points: Points) -> Floats:
-        weight: Floats = np.full((1, 1, 1), self.strength)
-        for regions, cells in self.factors:
-            shares = regions.shares(points)
-            weight = weight * sum(shares[cell] for cell in shares.keys() & cells)
+    def at(self, points: Points) -> Tensor:
+        weight = points.everywhere(float(self.strength))
+        for (regions, _), flags in zip(self.factors, self._flags, strict=True):
+            cells, weights = regions.shares(points)
+            is_named = points.backend.constant(flags, torch.float32)
+            weight = weight * (weights * is_named[cells.clamp(max=len(flags) - 1)]).sum(-1)
         return weight
+
+    @cached_property
+    def _flags(self) -> list[tuple[float, ...]]:
+        """For each factor, 1 for a cell that it names. The last 0 stands for all later cells."""
+        return [_flagged(cells, max(cells) + 2) for _, cells in self.factors]
 
     def following(self, follow: Callable[[Regions], Regions]) -> "Selection":
         return Selection(self.strength, tuple((follow(r), cells) for r, cells in self.factors))
@@ -37,14 +45,13 @@ class Overlay(Regions):
     selection: Selection
 
     def shares(self, points: Points) -> Shares:
-        weight = self.selection.at(points)
-        if weight.min() == weight.max() == 1:
-            return {self.cell: np.ones((1, 1, 1))}
-        shares = self.under.shares(points)
-        if weight.any():
-            shares = {cell: share * (1 - weight) for cell, share in shares.items()}
-            shares[self.cell] = shares.get(self.cell, 0) + weight
-        return shares
+        stack, left = self._stack(), points.everywhere(1.0)
+        parts: dict[int, Tensor] = {}
+        for overlay in stack:
+            share = left * overlay.selection.at(points)
+            parts[overlay.cell], left = parts.get(overlay.cell, 0) + share, left - share
+        own = (Shares.of(points.everywhere(cell), share) for cell, share in parts.items())
+        return Shares.together([stack[-1].under.shares(points).times(left), *own])
 
     def moved(self, mapping: PointMapping) -> Regions:
         return self._following(lambda regions: regions.moved(mapping))
@@ -52,17 +59,22 @@ class Overlay(Regions):
     def repeated(self, down: int, across: int) -> Regions:
         return self._following(lambda regions: regions.repeated(down, across))
 
-    def packed(self, layout: GridRegions) -> Regions:
-        return self._following(lambda regions: regions.packed(layout))
+    def packed(self, grid: Grid, layout: Regions) -> Regions:
+        return self._following(lambda regions: regions.packed(grid, layout))
 
     def _following(self, follow: Callable[[Regions], Regions]) -> Regions:
-        stack = [self]
-        while isinstance(stack[-1].under, Overlay):  # a long chain would overflow a recursion
-            stack.append(stack[-1].under)
+        stack = self._stack()
         regions = follow(stack[-1].under)
         for overlay in reversed(stack):
             regions = Overlay(regions, overlay.cell, overlay.selection.following(follow))
         return regions
+
+    def _stack(self) -> list["Overlay"]:
+        """This overlay and those under it, of which there may be too many for a recursion."""
+        stack = [self]
+        while isinstance(stack[-1].under, Overlay):
+            stack.append(stack[-1].under)
+        return stack
 
 
 class Confined(Stage):
@@ -75,8 +87,12 @@ class Confined(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         before, after = tiles
-        weight = backend.tensor(self.selection.at(Points.of(box, self.shape))[..., None])
+        weight = self.selection.at(Points.of(box, self.shape, backend)).to(before.dtype)
         change = after.sub_(before)
         if self.channels is not None:
-            change *= backend.tensor(np.bincount(self.channels, minlength=self.shape.channels))
-        return before.addcmul_(change, weight)
+            change *= backend.constant(_flagged(self.channels, self.shape.channels))
+        return before.addcmul_(change, weight[..., None])
+
+
+def _flagged(numbers: tuple[int, ...], count: int) -> tuple[float, ...]:
+    return tuple(np.bincount(numbers, minlength=count).tolist())

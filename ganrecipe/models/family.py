@@ -10,14 +10,12 @@ from ganrecipe.identity import Node
 from ganrecipe.inputs import Inputs
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.conditions import Cell, Conditions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
 from ganrecipe.specs.cells import CellSpec
 
 Part = TypeVar("Part")
-
-CELLS_KEPT = 128  # for which a layer remembers its gains and biases: a few rows of a large grid
 
 
 class Weights(Node):
@@ -155,7 +153,7 @@ class Architecture(BaseModel):
         """About how many numbers the loaded model holds."""
         raise NotImplementedError
 
-    def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
+    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stage:
         """Layer -1, which has a small map for each cell."""
         raise NotImplementedError
 

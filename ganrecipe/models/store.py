@@ -1,5 +1,6 @@
 """Checkpoints converted to the form that stages read, once, and kept in the cache."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -19,8 +20,10 @@ from ganrecipe.models.checkpoints.reader import read_checkpoint
 from ganrecipe.models.family import Architecture, Part, Weights
 from ganrecipe.models.registry import FAMILIES
 
-_FORM = 2  # raise this when a built-in family's converted tensors or settings change
+_FORM = 3  # raise this when a built-in family's converted tensors or settings change
 _INDEX = "index.json"
+
+_building = threading.RLock()
 
 
 class Source(NamedTuple):
@@ -176,6 +179,8 @@ class StoredWeights(Weights):
         self, build: Callable[[Weights, str, Backend], Part], prefix: str, backend: Backend
     ) -> Part:
         if (prefix, backend) not in self._parts:
-            self._parts[prefix, backend] = build(self, prefix, backend)
+            with _building:
+                if (prefix, backend) not in self._parts:  # unless another thread just did it
+                    self._parts[prefix, backend] = build(self, prefix, backend)
         part: Part = self._parts[prefix, backend]
         return part

@@ -10,7 +10,7 @@ from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids
 from ganrecipe.hacks.base import Context
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Conditions
+from ganrecipe.maps.conditions import Cells, Conditions
 from ganrecipe.maps.growth import Scattered, with_detail
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.randomness import derive_seed
@@ -33,7 +33,7 @@ class Chain:
 
     def __init__(self, loaded: LoadedRecipe) -> None:
         self.recipe, self.model = loaded.recipe, loaded.model
-        self.grid, self.cells, self.hacks = loaded.grid, loaded.cells, loaded.hacks
+        self.grid, self.cells, self.hacks = loaded.grid, Cells(loaded.cells), loaded.hacks
         self.layers = self.model.architecture.layers()
         self.faults: list[Invalid] = []
 
@@ -71,11 +71,12 @@ class Chain:
         return canvas
 
     def _start(self) -> Canvas:
-        features = self.model.architecture.start(self.model.weights, self.cells, self.recipe.wraps)
+        conditions = Conditions(self.cells, Separate())
+        features = self.model.architecture.start(self.model.weights, conditions, self.recipe.wraps)
         attention = self.recipe.attention
         return Canvas(
             features,
-            Conditions(self.cells, Separate()),
+            conditions,
             self.grid,
             self.layers[-1].side,
             attention.window if isinstance(attention, AttentionWindow) else attention,

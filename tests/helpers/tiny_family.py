@@ -50,14 +50,17 @@ class Tinted(Stage):
     conditions: Conditions
 
     def compute(self, box, tiles, backend):
-        shares = self.conditions.over(box, self.shape, backend)
-        tints = [backend.tensor(torch.tensor(cell.tint)) for cell in shares.cells]
-        mix = self.weights.part(load_mix, "mix", backend)
-        return mix(tiles[0]) + shares.spread(tints, box)
+        mixer = self.weights.part(Mixer, "mix", backend)
+        blend = self.conditions.over(box, self.shape, backend)
+        return mixer.conv(tiles[0]) + blend.spread(blend.group.once(mixer.tints), box)
 
 
-def load_mix(weights, prefix, backend):
-    return Conv(weights.read(prefix, backend)["weight"])
+class Mixer:
+    def __init__(self, weights, prefix, backend):
+        self.conv, self.backend = Conv(weights.read(prefix, backend)["weight"]), backend
+
+    def tints(self, group):
+        return self.backend.tensor(torch.tensor([cell.tint for cell in group.cells]))
 
 
 @ganrecipe.register_family
@@ -91,8 +94,8 @@ class Hues(Architecture):
     def parameters(self):
         return 57
 
-    def start(self, weights, cells, wraps):
-        return Start(weights, len(cells), wraps)
+    def start(self, weights, conditions, wraps):
+        return Start(weights, len(conditions.cells.all), wraps)
 
     def advance(self, weights, canvas, layer):
         _, y, x, _ = canvas.features.shape

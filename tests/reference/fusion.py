@@ -3,7 +3,6 @@
 import collections
 import copy
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 
@@ -22,10 +21,8 @@ def _fade(state, at, along, axis, overlap, wander):
         if not state.wraps[axis] and not 0 < band < count:
             return torch.full_like(at, float(band <= 0))
         seed, line = randomness.derive_seed(state.seed, axis, band % count), (False, True)
-        noise = randomness.smooth_noise(
-            seed, np.zeros(1), along.numpy(), Frame(length, 1, line), 0.5
-        )
-        border = band + wander * torch.tanh(1.5 * torch.tensor(noise))
+        noise = randomness.smooth_noise(seed, 0 * along, along, Frame(length, 1, line), 0.5)
+        border = band + wander * torch.tanh(1.5 * noise)
         return smoothstep((at * count - border) / max(overlap, 1e-9) + 0.5)
 
     bands = range(-2, count + 2) if state.wraps[axis] else range(count)

@@ -55,9 +55,7 @@ def _selection(state, index, strength=1, cells=None, mask=None, **rest):
 
 def _noise(state, seed, scale):
     frame = Frame(*state.extent, state.wraps)
-    return lambda y, x: torch.tensor(
-        randomness.smooth_noise(seed, y.numpy(), x.numpy(), frame, scale)
-    )
+    return lambda y, x: randomness.smooth_noise(seed, y, x, frame, scale)
 
 
 def _mask(state, feather=0.1, invert=False, **shape):

@@ -34,7 +34,7 @@ class State:
         """The field over the laid-out grid, cut into cells if `like` has several."""
         count, channels, height, width = like.shape
         rows, columns = (self.rows, self.columns) if count > 1 else (1, 1)
-        y, x = np.arange(rows * height)[:, None], np.arange(columns * width)[None]
+        y, x = torch.arange(rows * height)[:, None], torch.arange(columns * width)[None]
         field = randomness.field(kind, self.seed, y, x, channels, Backend.choose("cpu"))
         cells = field.view(rows, height, columns, width, channels).permute(0, 2, 4, 1, 3)
         return cells.reshape(like.shape)

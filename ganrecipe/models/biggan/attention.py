@@ -5,18 +5,17 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ganrecipe import limits
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.errors import Invalid
-from ganrecipe.geometry import Axis, Box, Floats, Shape, Span
+from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.kernels import pool
+from ganrecipe.kernels.attention import attended
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv
 from ganrecipe.kernels.tiles import channels_first, channels_last
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.regions import soft_step
+from ganrecipe.maps.points import soft_step
 from ganrecipe.maps.stage import Need, Stage
 from ganrecipe.models.biggan.layers import load_conv
 from ganrecipe.models.checkpoints.checkpoint import Tensors
@@ -83,9 +82,9 @@ class Keys(Stage):
 class WindowPart(NamedTuple):
     """Where a window meets a request, along one axis."""
 
+    start: int  # in keys
     keys: Span
     queries: Span
-    weights: Floats  # the window's say in each of those queries
 
 
 class Attention(Stage):
@@ -114,12 +113,15 @@ class Attention(Stage):
         queries = weights.part(load_conv, f"{name}.query", backend)(features)
         rows, columns = self._parts(box)
         have = _keys_box(box, rows, columns)
+        if len(rows) == len(columns) == 1:
+            return output.add_to(features, attended(queries, keys, backend))
         total = pool.empty((*box.size, keys.shape[-1] - queries.shape[-1]), like=features).zero_()
-        for cell, row, column in itertools.product(range(len(features)), rows, columns):
-            asking = cell, row.queries.within(box.y), column.queries.within(box.x)
-            seen = keys[cell, row.keys.within(have.y), column.keys.within(have.x)]
-            say = backend.tensor(np.outer(row.weights, column.weights)[..., None])
-            total[asking].addcmul_(_look_up(queries[asking], seen, backend), say)
+        down = self._says(rows, box.y, self.keys.shape.y, backend)
+        across = self._says(columns, box.x, self.keys.shape.x, backend)
+        for (row, y), (column, x) in itertools.product(down, across):
+            asking = slice(None), row.queries.within(box.y), column.queries.within(box.x)
+            seen = keys[:, row.keys.within(have.y), column.keys.within(have.x)]
+            total[asking].addcmul_(attended(queries[asking], seen, backend), y[:, None] * x)
         return output.add_to(features, total)
 
     def _spacing(self, axis: Axis) -> tuple[int, float, int]:
@@ -138,23 +140,30 @@ class Attention(Stage):
     def _along(self, span: Span, axis: Axis) -> list[WindowPart]:
         width, stride, count = self._spacing(axis)
         if count == 1:
-            return [WindowPart(Span(0, axis.size), span, np.ones(span.length))]
+            return [WindowPart(0, Span(0, axis.size), span)]
         first, last = int((span.start / 2 - width) // stride), int(span.stop / 2 // stride) + 1
         if not axis.wraps:
             first, last = max(first, 0), min(last, count - 1)
-        at = (span.positions() + 0.5) / 2  # in keys
-        windows, says = [], []
+        parts = []
         for index in range(first, last + 1):
             start = math.floor(index * stride + 1e-9)
-            windows.append(axis.clip(Span(start, start + width)))
-            inside = np.minimum(at - start, start + width - at)
-            says.append(soft_step(inside - (width // 4) / 2, width // 4))
-        parts, total = [], np.sum(says, axis=0)
-        for window, say in zip(windows, says, strict=True):
+            window = axis.clip(Span(start, start + width))
             queries = span.overlap(Span(2 * window.start, 2 * window.stop))
-            if queries.length:
-                parts.append(WindowPart(window, queries, (say / total)[queries.within(span)]))
+            parts += [WindowPart(start, window, queries)] if queries.length else []
         return parts
+
+    def _says(
+        self, parts: list[WindowPart], span: Span, axis: Axis, backend: Backend
+    ) -> list[tuple[WindowPart, Tensor]]:
+        """Each window, with its weight in each of its queries: [queries, 1]."""
+        width = self._spacing(axis)[0]
+        at = (backend.positions(span, backend.real)[:, None] + 0.5) / 2  # in keys
+        if len(parts) == 1:
+            return [(parts[0], torch.ones_like(at, dtype=backend.dtype))]
+        inside = torch.stack([width / 2 - (at - (p.start + width / 2)).abs() for p in parts])
+        says = soft_step(inside - (width // 4) / 2, width // 4)
+        says = (says / says.sum(0)).to(backend.dtype)
+        return [(p, say[p.queries.within(span)]) for p, say in zip(parts, says, strict=True)]
 
 
 def _load_output(weights: Weights, prefix: str, backend: Backend) -> Conv | None:
@@ -165,21 +174,3 @@ def _load_output(weights: Weights, prefix: str, backend: Backend) -> Conv | None
 
 def _keys_box(box: Box, rows: list[WindowPart], columns: list[WindowPart]) -> Box:
     return Box(box.maps, rows[0].keys.hull(rows[-1].keys), columns[0].keys.hull(columns[-1].keys))
-
-
-def _look_up(queries: Tensor, seen: Tensor, backend: Backend) -> Tensor:
-    """softmax(queries · keys) · values, a few queries at a time: the whole matrix is too large.
-
-    `queries` is [h, w, Q], `seen` is [H, W, Q + V], and the result is [h, w, V].
-    """
-    height, width, depth = queries.shape
-    seen = seen.flatten(0, 1)
-    score, average = Conv(seen[:, :depth]), Conv(seen[:, depth:].T)
-    # Batches of one size, so that the keys and values are laid out only once.
-    count = math.ceil(height * width / max(256, backend.elements // len(seen)))
-    padded = F.pad(queries.flatten(0, 1), (0, 0, 0, -(height * width) % count))
-    answers = pool.empty((len(padded), seen.shape[1] - depth), like=queries)
-    for batch, answer in zip(padded.chunk(count), answers.chunk(count), strict=True):
-        scores = score(batch[None, None])
-        answer.copy_(average(torch.softmax(scores, dim=-1, out=scores))[0, 0])
-    return answers[: height * width].unflatten(0, (height, width))

@@ -36,10 +36,10 @@ def truncated_latent(seed: int, truncation: float, length: int) -> Floats:
 
     NumPy has promised never to change the stream of RandomState.
     """
-    normal = NormalDist()
+    normal, stream = NormalDist(), np.random.RandomState(seed)
     tail = normal.cdf(-2)
-    levels = tail + (1 - 2 * tail) * np.random.RandomState(seed).uniform(size=length)
-    return truncation * np.array([normal.inv_cdf(level) for level in levels], np.float32)
+    levels = tail + (1 - 2 * tail) * stream.uniform(size=length)
+    return truncation * np.array(list(map(normal.inv_cdf, levels.tolist())), np.float32)
 
 
 def _mix(value: object) -> dict[str, float]:

@@ -9,7 +9,9 @@ import numpy as np
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.inputs import Inputs
 from ganrecipe.maps.canvas import Canvas
+from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.randomness import derive_seed
+from ganrecipe.maps.regions import Everywhere
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.biggan import genomes, layers
 from ganrecipe.models.biggan.artbreeder import fetch_genome
@@ -126,7 +128,11 @@ class ClassConditional(Architecture):
         return [(entry.number, entry.wordnet_id, entry.label) for entry in found]
 
     def finish(self, weights: Weights, canvas: Canvas) -> Stage:
-        return layers.Colours(layers.Taps(canvas.features, weights, canvas.conditions))
+        conditions = canvas.conditions
+        # The last norm reads only the truncation. A cell that could not be loaded is None.
+        if len({cell and cell.truncation for cell in conditions.cells.all}) == 1:
+            conditions = Conditions(conditions.cells, Everywhere(0))
+        return layers.Colours(layers.Taps(canvas.features, weights, conditions))
 
 
 def read_genome(spec: ClassCellSpec, inputs: Inputs) -> genomes.Genome | None:

@@ -1,18 +1,18 @@
-"""What both kinds of BigGAN share: the condition, the norms, the first layer and the last."""
+"""The stages that both kinds of BigGAN share: the first layer, a residual block, and the last."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.geometry import Axis, Box, Shape
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv, DoublingConv, doubled
-from ganrecipe.kernels.tiles import bordered, reframed
+from ganrecipe.kernels.tiles import reframed
 from ganrecipe.maps.conditions import CellWeights, Conditions
 from ganrecipe.maps.stage import Need, Stage
-from ganrecipe.models.biggan.cells import ClassCell
+from ganrecipe.models.biggan.norms import Encoder, Norms
 from ganrecipe.models.checkpoints.checkpoint import Tensors
-from ganrecipe.models.family import CELLS_KEPT, Weights
+from ganrecipe.models.family import Weights
 
 
 def normalised(weight: Tensor, u: Tensor, v: Tensor) -> Tensor:
@@ -26,102 +26,14 @@ def load_conv(weights: Weights, prefix: str, backend: Backend) -> Conv:
 
 
 def load_doubling_conv(weights: Weights, prefix: str, backend: Backend) -> DoublingConv:
-    return DoublingConv(**weights.read(prefix, backend))
-
-
-class Encoder:
-    """Turns a cell into its condition: the latent, and then the embedding of its classes."""
-
-    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
-        tensors = weights.read(prefix)
-        self.embedding, self.latents = tensors["embedding"], int(tensors["latents"])
-        self.condition = lru_cache(CELLS_KEPT)(self._condition)
-
-    def _condition(self, cell: ClassCell) -> Tensor:
-        indices, amounts = zip(*cell.classes, strict=True)
-        classes = torch.tensor(amounts, dtype=torch.float32) @ self.embedding[list(indices)]
-        latent = cell.z(self.latents)
-        return torch.cat([torch.tensor(latent, dtype=torch.float32), classes])
-
-
-def encoder_tensors(embedding: Tensor, latents: int) -> Tensors:
-    """From the embedding, [classes, width], and the length of a latent."""
-    return {"encoder.embedding": embedding, "encoder.latents": torch.tensor([float(latents)])}
-
-
-class Norm:
-    """A norm and the ReLU after it. For one cell, the norm is a gain and a bias per channel.
-
-    Its tensors: `statistics` [truncations, 2, C] has means, and variances with epsilon added, for
-    truncations spread evenly from 0 to 1. Gain and bias are `affine` [2, C], plus `conditional`
-    [2, C, condition] times the condition if there is one.
-    """
-
-    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
-        self.tensors, self.backend = weights.read(prefix), backend
-        self.encoder = weights.part(Encoder, "encoder", backend)
-        self.gain_and_bias = lru_cache(CELLS_KEPT)(self._gain_and_bias)
-        self.statistics = lru_cache(4)(self._statistics)
-
-    def __call__(
-        self, tile: Tensor, blend: CellWeights, box: Box, frame: Box | None = None
-    ) -> Tensor:
-        """Overwrites `tile`. Given a frame round `box`, it makes a zero-padded tile of that."""
-        cells = blend.cells
-        if "conditional" not in self.tensors and len({cell.truncation for cell in cells}) == 1:
-            cells = cells[:1]
-        gains, biases = zip(*map(self.gain_and_bias, cells), strict=True)
-        if frame is None and tile.is_contiguous():
-            return blend.scale(tile, gains, biases, box, out=tile).relu_()
-        out = bordered(box, frame or box, like=tile)
-        blend.scale(tile, gains, biases, box, out[box.within(frame or box)])
-        return out.relu_()
-
-    def before(
-        self, conv: Conv | DoublingConv, tile: Tensor, blend: CellWeights, want: Box
-    ) -> Tensor:
-        """The norm of the blend's box, and then `conv`, whose padding is written in passing."""
-        frame = conv.reads(want)
-        tile = self(tile, blend, blend.box, None if frame == blend.box else frame)
-        return conv.between(tile, frame, want)
-
-    def _gain_and_bias(self, cell: ClassCell) -> tuple[Tensor, Tensor]:
-        mean, scale = self.statistics(cell.truncation)
-        affine = self.tensors["affine"]
-        if "conditional" in self.tensors:
-            affine = affine + self.tensors["conditional"] @ self.encoder.condition(cell)
-        gain = affine[0] * scale
-        return self.backend.tensor(gain), self.backend.tensor(
-            affine[1].addcmul(mean, gain, value=-1)
-        )
-
-    def _statistics(self, truncation: float) -> tuple[Tensor, Tensor]:
-        """The mean, and one over the standard deviation."""
-        table = self.tensors["statistics"]
-        row, fraction = divmod(truncation * (len(table) - 1), 1)
-        rows = table[int(row) : int(row) + 2]
-        mean, variance = rows[0].lerp(rows[-1], fraction)
-        return mean, variance.rsqrt()
-
-
-def norm_tensors(
-    prefix: str, means: Tensor, variances: Tensor, gain: Tensor, bias: Tensor
-) -> Tensors:
-    """A norm in the form that `Norm` reads. Gain and bias are matrices if it is conditional."""
-    tensors = {"statistics": torch.stack([means, variances], dim=1)}
-    if gain.ndim == 1:
-        tensors["affine"] = torch.stack([gain, bias])
-    else:
-        tensors["affine"] = torch.stack([torch.ones(len(gain)), torch.zeros(len(gain))])
-        tensors["conditional"] = torch.stack([gain, bias])
-    return {f"{prefix}.{name}": tensor for name, tensor in tensors.items()}
+    return DoublingConv(**weights.read(prefix, backend), is_strict=backend.is_strict)
 
 
 class Stem(Stage):
     """Layer -1: a linear function of the start of each cell's condition."""
 
     weights: Weights
-    cells: tuple[ClassCell, ...]
+    conditions: Conditions
     channels: int
     inputs: int
     wraps: tuple[bool, bool]
@@ -129,7 +41,7 @@ class Stem(Stage):
     @cached_property
     def shape(self) -> Shape:
         down, across = self.wraps
-        return Shape(len(self.cells), Axis(4, down), Axis(4, across), self.channels)
+        return Shape(len(self.conditions.cells.all), Axis(4, down), Axis(4, across), self.channels)
 
     @property
     def flops(self) -> float:
@@ -137,10 +49,11 @@ class Stem(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         encoder = self.weights.part(Encoder, "encoder", backend)
-        cells = self.cells[box.maps.start : box.maps.stop]
-        conditions = torch.stack([encoder.condition(cell)[: self.inputs] for cell in cells])
+        blend = self.conditions.over(box, self.shape, backend)
+        conditions = blend.spread(blend.group.once(encoder), box)[..., : self.inputs]
         linear = self.weights.part(load_conv, "stem", backend)
-        maps = linear(backend.tensor(conditions)[None, None]).reshape(len(cells), 4, 4, -1)
+        maps = linear(conditions.to(backend.dtype).reshape(1, 1, -1, self.inputs))
+        maps = maps.reshape(-1, 4, 4, self.channels)
         return reframed(maps, self.shape.box._replace(maps=box.maps), box)
 
 
@@ -165,14 +78,18 @@ class Block(Stage):
         wide = self.shape.clip(box.grown(2))
         return wide.halved() if self.doubles else wide
 
-    def blends(self, box: Box, backend: Backend) -> tuple[CellWeights, CellWeights]:
-        """The conditions over the input, and over the output of the first 3×3 convolution."""
-        outer, middle = self.input_box(box), self.shape.clip(box.grown(1))
-        before = self.conditions.over(outer, self.source.shape, backend)
-        return before, self.conditions.over(middle, self.shape, backend)
+    def middle_box(self, box: Box) -> Box:
+        """The output of the first 3×3 convolution."""
+        return self.shape.clip(box.grown(1))
 
-    def norm(self, name: str, backend: Backend) -> Norm:
-        return self.weights.part(Norm, f"{self.name}.{name}", backend)
+    def blends(self, box: Box, backend: Backend) -> tuple[CellWeights, CellWeights]:
+        """The conditions over the input box and over the middle one."""
+        outer, middle = self.input_box(box), self.middle_box(box)
+        before = self.conditions.over(outer, self.source.shape, backend)
+        return before, self.conditions.over(middle, self.shape, backend) if self.doubles else before
+
+    def norms(self, backend: Backend) -> Norms:
+        return self.weights.part(Norms, f"{self.name}.norms", backend)
 
     def conv(self, name: str, backend: Backend) -> Conv:
         return self.weights.part(load_conv, f"{self.name}.{name}", backend)
@@ -206,9 +123,9 @@ class Taps(Stage):
         return 2 * 32 * self.source.shape.channels
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        norm = self.weights.part(Norm, "head.norm", backend)
-        blend = self.conditions.over(box, self.shape, backend)
-        return self.weights.part(load_conv, "head.taps", backend)(norm(tiles[0], blend, box))
+        norms = self.weights.part(Norms, "head.norms", backend)
+        tile = norms.apply(0, tiles[0], self.conditions.over(box, self.shape, backend), box)
+        return self.weights.part(load_conv, "head.taps", backend)(tile)
 
 
 def head_tensors(weight: Tensor, bias: Tensor) -> Tensors:

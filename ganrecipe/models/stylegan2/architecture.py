@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
 from ganrecipe.models.family import Architecture, CellContext, Description, Layer, Weights
@@ -68,8 +68,8 @@ class StyleGAN2(Architecture):
         noise = 3 * (2 << len(self.channels)) ** 2
         return blocks + noise + sum(a * b for a, b in itertools.pairwise(self.mapping))
 
-    def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
-        return synthesis.Constant(weights, len(cells), self.channels[0], wraps)
+    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stage:
+        return synthesis.Constant(weights, len(conditions.cells.all), self.channels[0], wraps)
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
         features, conditions, skip = canvas.features, canvas.conditions, None

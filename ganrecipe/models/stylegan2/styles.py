@@ -1,7 +1,8 @@
 """StyleGAN2's mapping network, and the convolutions that its output modulates."""
 
 import math
-from functools import lru_cache
+
+import numpy as np
 
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.geometry import Box, Shape
@@ -9,10 +10,9 @@ from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv, TransposedConv
 from ganrecipe.kernels.tiles import reframed
-from ganrecipe.maps.conditions import CellWeights
+from ganrecipe.maps.conditions import CellGroup, CellWeights
 from ganrecipe.models.checkpoints.checkpoint import Tensors
-from ganrecipe.models.family import CELLS_KEPT, Weights
-from ganrecipe.models.stylegan2.cells import SeedCell
+from ganrecipe.models.family import Weights
 
 GAIN = math.sqrt(2)  # of every activation; it is folded into what comes before
 _SLOPE = 0.2
@@ -33,17 +33,20 @@ def mapped(z: Tensor, layers: Tensors) -> Tensor:
 
 
 class MappingNetwork:
-    """Turns a cell into its w, which truncation draws towards the average."""
+    """Turns cells into their w, both as it is and as truncation draws it towards the average."""
 
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
-        self.layers = weights.read(prefix)
+        self.layers, self.backend = weights.read(prefix), backend
         self.average = self.layers.pop("average")
-        self.w = lru_cache(CELLS_KEPT)(self._w)
 
-    def _w(self, cell: SeedCell) -> Tensor:
-        z = cell.z(self.layers["0.weight"].shape[1])
-        w = mapped(torch.tensor(z, dtype=torch.float32), self.layers)
-        return self.average.lerp(w, cell.truncation)
+    def __call__(self, group: CellGroup) -> Tensor:
+        """[2, cells, width]"""
+        length = self.layers["0.weight"].shape[1]
+        z = np.array([cell.z(length) for cell in group.cells], np.float32)
+        truncations = torch.tensor([[cell.truncation] for cell in group.cells], dtype=torch.float32)
+        w = mapped(torch.from_numpy(z), self.layers)
+        both = torch.stack([w, self.average.lerp(w, truncations)])
+        return self.backend.tensor(both, torch.float32)
 
 
 class Modulated:
@@ -53,17 +56,17 @@ class Modulated:
     """
 
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
-        self.affine, self.backend = weights.read(f"{prefix}.style"), backend
+        tensors, self.backend = weights.read(f"{prefix}.style"), backend
+        self.truncates = int(tensors.pop("truncates"))
+        self.affine = {name: backend.tensor(t, torch.float32) for name, t in tensors.items()}
         self.mapping = weights.part(MappingNetwork, "mapping", backend)
-        self.style = lru_cache(CELLS_KEPT)(lambda cell: backend.tensor(self.exact_style(cell)))
 
-    def exact_style(self, cell: SeedCell) -> Tensor:
-        cell = cell if self.affine["truncates"] else cell._replace(truncation=1)
-        return F.linear(self.mapping.w(cell), self.affine["weight"], self.affine["bias"])
+    def styles(self, group: CellGroup) -> Tensor:
+        return F.linear(group.once(self.mapping)[self.truncates], **self.affine)
 
     def modulate(self, tile: Tensor, blend: CellWeights) -> Tensor:
         """Overwrites the tile, which is that of the blend's box."""
-        return tile.mul_(blend.spread([self.style(cell) for cell in blend.cells], blend.box))
+        return tile.mul_(blend.spread(blend.group.once(self.styles).to(tile.dtype), blend.box))
 
 
 class ToColour(Modulated):
@@ -82,9 +85,8 @@ class StyledConv(Modulated):
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         super().__init__(weights, prefix, backend)
         tensors = weights.read(f"{prefix}.conv")
-        self.energy = tensors["weight"].square().sum((2, 3))  # [out, in]
+        self.energy = backend.tensor(tensors["weight"].square().sum((2, 3)), torch.float32)
         self.bias, self.noise = backend.tensor(tensors["bias"]), backend.tensor(tensors["noise"])
-        self.demodulation = lru_cache(CELLS_KEPT)(self._demodulation)
         self.prepare(backend.tensor(tensors["weight"]))
 
     def prepare(self, weight: Tensor) -> None:
@@ -98,19 +100,19 @@ class StyledConv(Modulated):
     ) -> Tensor:
         """The tile of `after`'s box, in a map of `shape`, from the tile of `before`'s."""
         tile = self.convolve(self.modulate(tile, before), before.box, after.box)
-        gains = after.spread([self.demodulation(cell) for cell in after.cells], after.box)
+        gains = after.spread(after.group.once(self._demodulations), after.box)
         out = tile if tile.is_contiguous() else pool.empty(tile.shape, tile)
         torch.addcmul(self.bias, tile, gains, out=out).add_(self._noise(after.box, shape))
         return F.leaky_relu_(out, _SLOPE)
 
-    def _demodulation(self, cell: SeedCell) -> Tensor:
-        variance = self.energy @ self.exact_style(cell).square()
-        return self.backend.tensor(GAIN * (variance + 1e-8).rsqrt())
+    def _demodulations(self, group: CellGroup) -> Tensor:
+        variances = F.linear(group.once(self.styles).square(), self.energy)
+        return (GAIN * (variances + 1e-8).rsqrt()).to(self.backend.dtype)
 
     def _noise(self, box: Box, shape: Shape) -> Tensor:
         """The stored noise, repeated from the map's corner: [height, width, 1]."""
         y, x = (
-            self.backend.indices(span.positions() % axis.size % len(self.noise))
+            self.backend.positions(span) % axis.size % len(self.noise)
             for span, axis in ((box.y, shape.y), (box.x, shape.x))
         )
         return self.noise.index_select(0, y).index_select(1, x)[..., None]

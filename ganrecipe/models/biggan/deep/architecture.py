@@ -14,7 +14,7 @@ from ganrecipe.files import DATA
 from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attend
@@ -152,8 +152,8 @@ class BigGANDeep(ClassConditional):
             + 32 * self.z_dim * widths[0]
         )
 
-    def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
-        return layers.Stem(weights, cells, 16 * self.channel_width, 2 * self.z_dim, wraps)
+    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stage:
+        return layers.Stem(weights, conditions, 16 * self.channel_width, 2 * self.z_dim, wraps)
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
         source, name, block = canvas.features, str(layer), self.modules()[layer]
@@ -197,11 +197,10 @@ class Bottleneck(layers.Block):
         return 2 * narrow * (first + second + 9 * narrow + self.channels)
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        norms = [self.norm(f"norm{index}", backend) for index in range(4)]
-        before, after = self.blends(box, backend)
-        outer = before.box
-        tile = self.conv("conv0", backend)(norms[0](tiles[0], before, outer, frame=outer))
-        tile = norms[1].before(self.first_conv(backend), tile, before, after.box)
-        tile = norms[2].before(self.conv("conv2", backend), tile, after, box)
+        norms, (before, after) = self.norms(backend), self.blends(box, backend)
+        outer, middle = before.box, self.middle_box(box)
+        tile = self.conv("conv0", backend)(norms.apply(0, tiles[0], before, outer, frame=outer))
+        tile = norms.before(1, self.first_conv(backend), tile, before, outer, middle)
+        tile = norms.before(2, self.conv("conv2", backend), tile, after, middle, box)
         shortcut = self.shortcut(tiles[0][..., : self.channels], outer, box)
-        return self.conv("conv3", backend).add_to(shortcut, norms[3](tile, after, box))
+        return self.conv("conv3", backend).add_to(shortcut, norms.apply(3, tile, after, box))

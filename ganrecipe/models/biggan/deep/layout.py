@@ -5,6 +5,7 @@ from typing import Any
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
+from ganrecipe.models.biggan.norms import NormWeights, encoder_tensors, norm_tensors
 from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Checkpoint, Shapes, Tensors
 
 # Whether a block doubles the size, and its channels in and out in units of channel_width.
@@ -55,12 +56,12 @@ def fold(official: Tensors, modules: list[BlockShape | None], eps: float) -> Ten
     def linear(name: str, key: str) -> Tensors:
         return {f"{name}.weight": weight(key), f"{name}.bias": tensors[f"{key}.bias"]}
 
-    def norm(name: str, key: str, gain: Tensor, bias: Tensor) -> Tensors:
+    def norm(key: str, gain: Tensor, bias: Tensor) -> NormWeights:
         variances = tensors[f"{key}.running_vars"] + eps
-        return layers.norm_tensors(name, tensors[f"{key}.running_means"], variances, gain, bias)
+        return NormWeights(tensors[f"{key}.running_means"], variances, gain, bias)
 
     embedding = tensors["embeddings.weight"].T
-    folded = layers.encoder_tensors(embedding, latents=embedding.shape[1])
+    folded = encoder_tensors(embedding, latents=embedding.shape[1])
     folded |= linear("stem", "gen_z")
     for number, block in enumerate(modules):
         layer = f"layers.{number}"
@@ -68,11 +69,11 @@ def fold(official: Tensors, modules: list[BlockShape | None], eps: float) -> Ten
             convs = [weight(f"{layer}.snconv1x1_{end}") for end in ("theta", "phi", "g", "o_conv")]
             folded |= attention_tensors(str(number), convs, tensors[f"{layer}.gamma"])
             continue
+        keys = [f"{layer}.bn_{index}" for index in range(4)]
+        norms = [norm(key, weight(f"{key}.scale"), weight(f"{key}.offset")) for key in keys]
+        folded |= norm_tensors(number, norms)
         for index in range(4):
-            key = f"{layer}.bn_{index}"
-            gain, bias = weight(f"{key}.scale"), weight(f"{key}.offset")
-            folded |= norm(f"{number}.norm{index}", key, gain, bias)
             folded |= linear(f"{number}.conv{index}", f"{layer}.conv_{index}")
-    folded |= norm("head.norm", "bn", tensors["bn.weight"], tensors["bn.bias"])
+    folded |= norm_tensors("head", [norm("bn", tensors["bn.weight"], tensors["bn.bias"])])
     # Only three of its filters are used, but the spectral norm is that of them all.
     return folded | layers.head_tensors(weight("conv_to_rgb")[:3], tensors["conv_to_rgb.bias"][:3])

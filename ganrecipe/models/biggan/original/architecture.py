@@ -15,7 +15,7 @@ from ganrecipe.inputs import Inputs
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import reframed
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attend
@@ -102,8 +102,8 @@ class BigGAN(ClassConditional):
         blocks = sum(13 * a * b + 9 * b * b + 600 * (a + b) for a, b in pairs)
         return blocks + 18 * max(self.channels) ** 2
 
-    def start(self, weights: Weights, cells: tuple[Cell, ...], wraps: tuple[bool, bool]) -> Stage:
-        return layers.Stem(weights, cells, self.channels[0], self.chunk, wraps)
+    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stage:
+        return layers.Stem(weights, conditions, self.channels[0], self.chunk, wraps)
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
         channels, side = self.layers()[layer]
@@ -139,8 +139,7 @@ class Residual(layers.Block):
         outer, middle, coarse = before.box, after.box, box.halved()
         # Before the doubling, this convolution has a quarter of the work.
         bypass = self.conv("shortcut", backend)(reframed(tiles[0], outer, coarse))
-        tile = self.norm("norm1", backend).before(
-            self.first_conv(backend), tiles[0], before, middle
-        )
-        tile = self.norm("norm2", backend)(tile, after, middle, frame=box.grown(1))
+        norms = self.norms(backend)
+        tile = norms.before(0, self.first_conv(backend), tiles[0], before, outer, middle)
+        tile = norms.apply(1, tile, after, middle, frame=box.grown(1))
         return self.conv("conv2", backend).add_to(self.shortcut(bypass, coarse, box), tile)

@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
+from ganrecipe.models.biggan.norms import NormWeights, encoder_tensors, norm_tensors
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Shapes, Tensors
 
 _CLASSES, _EMBEDDING = 1000, 128
@@ -94,20 +95,18 @@ class Layout:
         if (gamma := f"{self.attention}.gamma") in self.tensors:  # a scalar in some files
             self.tensors[gamma] = self.tensors[gamma].flatten()
         self.checkpoint.require(self._shapes())
-        folded = layers.encoder_tensors(self.embedding(), self.chunk * len(self.channels))
+        folded = encoder_tensors(self.embedding(), self.chunk * len(self.channels))
         for name, layer, _ in self._linears():
             folded[f"{name}.weight"] = self.weight(layer)
             folded[f"{name}.bias"] = self.tensors[layer + names.bias]
-        for index, name, norm, _ in self._norms():
-            gain, bias = (self._widened(self.weight(f"{norm}.{a}"), index) for a in names.affine)
-            statistics = self._statistics(norm + names.inner_norm, self.epsilon)
-            folded |= layers.norm_tensors(name, *statistics, gain, bias)
+        for index in range(len(self.channels) - 1):
+            folded |= norm_tensors(index, [self._norm(index, name) for name in names.norms])
         if self.attends_at is not None:
             convs = [self.weight(layer) for layer in self._attention_shapes()]
             folded |= attention_tensors("attention", convs, self.tensors[gamma])
         gain, bias = (self.tensors[f"{names.head_norm}.{a}"] for a in (names.head_gain, "bias"))
         statistics = self._statistics(names.head_norm, self.head_epsilon)
-        folded |= layers.norm_tensors("head.norm", *statistics, gain, bias)
+        folded |= norm_tensors("head", [NormWeights(*statistics, gain, bias)])
         return folded | layers.head_tensors(folded.pop("head.weight"), folded.pop("head.bias"))
 
     def embedding_shape(self) -> tuple[int, int]:
@@ -126,6 +125,12 @@ class Layout:
         before, after = block + 1, len(self.channels) - block - 2
         return torch.cat([F.pad(latent, (before * self.chunk, after * self.chunk)), classes], 1)
 
+    def _norm(self, index: int, name: str) -> NormWeights:
+        norm = f"{self.block(index)}.{name}"
+        gain, bias = (self._widened(self.weight(f"{norm}.{a}"), index) for a in self.names.affine)
+        means, variances = self._statistics(norm + self.names.inner_norm, self.epsilon)
+        return NormWeights(means, variances, gain, bias)
+
     def _statistics(self, norm: str, epsilon: float) -> tuple[Tensor, Tensor]:
         """Stored rows are for truncations from 0.02 on, so the first also stands for 0."""
         stored = (torch.atleast_2d(self.tensors[f"{norm}.{s}"]) for s in self.names.statistics)
@@ -142,12 +147,11 @@ class Layout:
             yield f"{index}.shortcut", shortcut, (out, wide, 1, 1)
         yield "head", self.names.head, (3, self.channels[-1], 3, 3)
 
-    def _norms(self) -> Iterator[tuple[int, str, str, int]]:
-        """The conditional norms: their block, our name, theirs, and their channels."""
+    def _norms(self) -> Iterator[tuple[str, int]]:
+        """The conditional norms, and their channels."""
         for index in range(len(self.channels) - 1):
             for step, norm in enumerate(self.names.norms):
-                name = f"{index}.norm{step + 1}"
-                yield index, name, f"{self.block(index)}.{norm}", self.channels[index + step]
+                yield f"{self.block(index)}.{norm}", self.channels[index + step]
 
     def _attention_shapes(self) -> Shapes:
         if self.attends_at is None:
@@ -165,7 +169,7 @@ class Layout:
         shapes[names.embedding] = self.embedding_shape()
         for _, layer, shape in self._linears():
             weights[layer], shapes[layer + names.bias] = shape, shape[:1]
-        for _, _, norm, wide in self._norms():
+        for norm, wide in self._norms():
             weights |= {f"{norm}.{a}": (wide, self.chunk + _EMBEDDING) for a in names.affine}
             shapes |= {f"{norm}{names.inner_norm}.{s}": (*rows, wide) for s in names.statistics}
         shapes |= {f"{names.head_norm}.{a}": (last,) for a in (names.head_gain, "bias")}

@@ -1,0 +1,48 @@
+"""Places on a map, in a form that does not depend on its resolution."""
+
+from typing import NamedTuple
+
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.geometry import Axis, Box, Shape
+from ganrecipe.identity import Node
+from ganrecipe.kernels.backend import Backend
+
+
+class Points(NamedTuple):
+    """Tensors that broadcast to [maps, height, width]; y and x run from 0 to 1 across a map."""
+
+    map: Tensor
+    y: Tensor
+    x: Tensor
+    height: int  # of the map that they are positions of
+    width: int
+    backend: Backend
+
+    @staticmethod
+    def of(box: Box, shape: Shape, backend: Backend) -> "Points":
+        """The centres of the positions in `box`."""
+        y = _centres(backend.positions(box.y, backend.real), shape.y).view(1, -1, 1)
+        x = _centres(backend.positions(box.x, backend.real), shape.x).view(1, 1, -1)
+        maps = backend.positions(box.maps).view(-1, 1, 1)
+        return Points(maps, y, x, shape.y.size, shape.x.size, backend)
+
+    def everywhere(self, value: float) -> Tensor:
+        """One number for all the points. An `int` gives whole numbers, and a `float` float32."""
+        dtype = torch.int64 if isinstance(value, int) else torch.float32
+        return self.map.new_full((1, 1, 1), value, dtype=dtype)
+
+
+def _centres(positions: Tensor, axis: Axis) -> Tensor:
+    return ((positions % axis.size if axis.wraps else positions) + 0.5) / axis.size
+
+
+class PointMapping(Node):
+    def __call__(self, points: Points) -> Points:
+        """Where these points were before a hack moved them."""
+        raise NotImplementedError
+
+
+def soft_step(distance: Tensor, width: float) -> Tensor:
+    """0 well below a distance of zero and 1 well above it, rising smoothly over `width`."""
+    t = (distance.float() / max(width, 1e-9)).add_(0.5).clamp_(0, 1)
+    return (3 - 2 * t).mul_(t).mul_(t)

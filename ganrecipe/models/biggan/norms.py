@@ -1,0 +1,125 @@
+"""From a cell to its condition, and from that to the gains and biases of a layer's norms."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ganrecipe.deferred import Tensor, torch
+from ganrecipe.geometry import Box
+from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.convolution import Conv, DoublingConv
+from ganrecipe.kernels.tiles import bordered, weighted_rows
+from ganrecipe.maps.conditions import CellGroup, CellWeights
+from ganrecipe.models.biggan.cells import ClassCell
+from ganrecipe.models.checkpoints.checkpoint import Tensors
+from ganrecipe.models.family import Weights
+
+
+class Encoder:
+    """Turns cells into their conditions: the latent, and then the embedding of the classes."""
+
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        tensors, self.backend = weights.read(prefix), backend
+        self.embedding, self.latents = tensors["embedding"].numpy(), int(tensors["latents"])
+
+    def __call__(self, group: CellGroup) -> Tensor:
+        return self.backend.tensor(np.stack(list(map(self._condition, group.cells))), torch.float32)
+
+    def _condition(self, cell: ClassCell) -> np.ndarray:
+        indices, amounts = zip(*cell.classes, strict=True)
+        classes = np.einsum("c,cw->w", np.array(amounts, np.float32), self.embedding[list(indices)])
+        return np.concatenate([cell.z(self.latents), classes], dtype=np.float32)
+
+
+def encoder_tensors(embedding: Tensor, latents: int) -> Tensors:
+    """From the embedding, [classes, width], and the length of a latent."""
+    return {"encoder.embedding": embedding, "encoder.latents": torch.tensor([float(latents)])}
+
+
+class Norms:
+    """The norms of one layer, each with the ReLU after it.
+
+    For one cell, a norm is a gain and a bias per channel, and one product gives those of them all.
+    Their channels lie side by side in its tensors. `statistics` is [truncations, 2, C], and has
+    means, and variances with epsilon added, for truncations spread evenly from 0 to 1. Gain and
+    bias are `affine` [2, C], plus `conditional` [2, C, condition] times the condition, if any.
+    """
+
+    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
+        tensors, self.backend = weights.read(prefix), backend
+        self.widths = tensors.pop("widths").int().tolist()
+        self.tensors = {name: backend.tensor(t, torch.float32) for name, t in tensors.items()}
+        self.encoder = weights.part(Encoder, "encoder", backend)
+
+    def apply(
+        self, index: int, tile: Tensor, blend: CellWeights, box: Box, frame: Box | None = None
+    ) -> Tensor:
+        """Overwrites `tile`. Given a frame round `box`, it makes a zero-padded tile of that."""
+        gain, bias = blend.spread(blend.group.once(self._tables)[index], box).unbind(-2)
+        if frame is None and tile.is_contiguous():
+            return torch.addcmul(bias, tile, gain, out=tile).relu_()
+        out = bordered(box, frame or box, like=tile)
+        torch.addcmul(bias, tile, gain, out=out[box.within(frame or box)])
+        return out.relu_()
+
+    def before(
+        self,
+        index: int,
+        conv: Conv | DoublingConv,
+        tile: Tensor,
+        blend: CellWeights,
+        have: Box,
+        want: Box,
+    ) -> Tensor:
+        """A norm and then `conv`, whose padding is written in passing."""
+        frame = conv.reads(want)
+        tile = self.apply(index, tile, blend, have, None if frame == have else frame)
+        return conv.between(tile, frame, want)
+
+    def _tables(self, group: CellGroup) -> list[Tensor]:
+        """For each norm, [cells, 2, channels]. If all the cells are alike, there is one row."""
+        statistics, affine = self.tensors["statistics"], self.tensors["affine"]
+        rows, amounts = group.once(_truncations(len(statistics), self.backend))
+        mean, variance = weighted_rows(statistics.flatten(1), rows, amounts).chunk(2, dim=1)
+        if "conditional" in self.tensors:
+            matrix = self.tensors["conditional"].flatten(0, 1)
+            affine = torch.addmm(affine.flatten(), group.once(self.encoder), matrix.T)
+        gain, bias = affine.view(-1, 2, mean.shape[1]).unbind(1)
+        gain = gain * variance.rsqrt()
+        table = torch.stack([gain, bias.addcmul(mean, gain, value=-1)], dim=1)
+        return [part.contiguous() for part in table.to(self.backend.dtype).split(self.widths, 2)]
+
+
+@cache
+def _truncations(count: int, backend: Backend) -> Callable[[CellGroup], tuple[Tensor, Tensor]]:
+    """Gives the two of `count` rows around each cell's truncation, and their weights."""
+
+    def rows_and_weights(group: CellGroup) -> tuple[Tensor, Tensor]:
+        at = np.array([cell.truncation for cell in group.cells])[:, None] * (count - 1)
+        row, fraction = np.divmod(at[:1] if at.min() == at.max() else at, 1)
+        rows = backend.tensor(np.minimum(row + np.arange(2), count - 1), torch.int32)
+        return rows, backend.tensor(np.hstack([1 - fraction, fraction]), torch.float32)
+
+    return rows_and_weights
+
+
+class NormWeights(NamedTuple):
+    """A norm as a checkpoint has it. Gain and bias are matrices if it is conditional."""
+
+    means: Tensor
+    variances: Tensor
+    gain: Tensor
+    bias: Tensor
+
+
+def norm_tensors(layer: object, norms: Sequence[NormWeights]) -> Tensors:
+    """A layer's norms in the form that `Norms` reads."""
+    means, variances, gains, biases = zip(*norms, strict=True)
+    statistics = torch.stack([torch.cat(means, dim=1), torch.cat(variances, dim=1)], dim=1)
+    affine = torch.stack([torch.cat(gains), torch.cat(biases)])
+    tensors = {"statistics": statistics, "widths": torch.tensor([float(len(g)) for g in gains])}
+    if affine.ndim == 3:
+        tensors["conditional"], affine = affine, torch.eye(2, 1).repeat(1, affine.shape[1])
+    return {f"{layer}.norms.{name}": t for name, t in (tensors | {"affine": affine}).items()}
