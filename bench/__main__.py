@@ -3,7 +3,7 @@ import platform
 import click
 import torch
 
-from bench import own, peers, seams
+from bench import gpu, own, parallel, peers, seams
 
 PARTS = {
     part.__name__: part
@@ -18,7 +18,10 @@ PARTS = {
         own.families,
         own.murals,
         own.films,
-        own.clusters,
+        own.commands,
+        parallel.cores,
+        parallel.clusters,
+        gpu.gpu,
     )
 }
 

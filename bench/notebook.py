@@ -38,7 +38,7 @@ def inputs(n, seed):
 
 def to_image(colours):
     levels = ((torch.as_tensor(colours)[0].permute(1, 2, 0) + 1) * 128).clamp(0, 255)
-    return Image.fromarray(levels.to(torch.uint8).numpy())
+    return Image.fromarray(levels.to(torch.uint8).cpu().numpy())
 
 
 if __name__ == "__main__":

@@ -1,16 +1,14 @@
 """ganrecipe's features against its own plainest render, and whole processes."""
 
-import heapq
 import json
 
 import ganrecipe
 from bench import standins, timing
 from bench.standins import FOLDER, recipe
-from ganrecipe.engine.drawing import Drawing, work
+from ganrecipe.engine.drawing import Drawing
 from ganrecipe.engine.estimate import estimate, peak_flops
 from ganrecipe.engine.options import Options
 from ganrecipe.loading.work import Work
-from ganrecipe.render.cluster import task_side
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sweep import sweep
@@ -183,22 +181,28 @@ def films():
         print(f"  {frames:5} frames{seconds:7.1f} s{megabytes:6} MB", flush=True)
 
 
-def clusters():
-    """Counted from schedules, and not timed. The tasks go to whichever worker is free."""
-    print("\nBigGAN-deep-512 on 100 workers, against one machine")
-    for cells in (16, 32, 64):
-        drawing = Drawing(load_plan(recipe(cells)), Options(device="cpu"))
-        side = task_side(len(drawing.blocks), 100)
-        tasks = [cost(drawing, blocks) for blocks in drawing.scheduler.groups(drawing.blocks, side)]
-        alone, workers = cost(drawing, drawing.blocks), [0] * 100
-        for task in tasks:
-            heapq.heapreplace(workers, workers[0] + task)
-        print(
-            f"  {512 * cells}²: {len(tasks)} tasks of {side}×{side} blocks,"
-            f" {sum(tasks) / alone - 1:.0%} more work, {alone / max(workers):.0f}× as fast",
-            flush=True,
-        )
-
-
-def cost(drawing, blocks):
-    return sum(sum(map(work, s.tasks)) for s in drawing.scheduler.schedules(blocks, drawing.room))
+def commands():
+    """Whole processes on vista-128, with a small recipe and a large one."""
+    print("\nEvery command on vista-128: 4×1 cells, and 24×24")
+    sizes = {"small": (1, 4), "large": (24, 24)}
+    paths = {name: FOLDER / f"{name}.yaml" for name in sizes}
+    for name, (rows, columns) in sizes.items():
+        grid = {"rows": rows, "columns": columns, "cell": "random"}
+        values = {"model": "vista-128", "grid": grid, "hacks": {1: ["fuse"], 5: [{"noise": 0.2}]}}
+        paths[name].write_text(json.dumps(values))
+    picture = FOLDER / "picture.png"
+    lines = {
+        "check": ["check"],
+        "plan": ["plan"],
+        "render": ["render", "--force", "-o", picture],
+        "render, up to date": ["render", "-o", picture],
+        "sweep, 4 seeds": ["sweep", "--force", "-o", FOLDER],
+        "verify --update": ["verify", "--update"],
+    }
+    times = {title: [] for title in lines}
+    for path in paths.values():
+        for title, line in lines.items():
+            axes = ["seed=1..4"] if "sweep" in line else []
+            times[title].append(timing.run_process("-m", "ganrecipe", *line, path, *axes))
+    for title, both in times.items():
+        print(f"  {title:<20}", *(f"{taken:6.1f} s{peak:5} MB" for taken, peak in both), flush=True)

@@ -33,7 +33,7 @@ def report(title, times, notes=None):
     for name, taken in times.items():
         ratio = statistics.median(a / b for a, b in zip(taken, first, strict=True))
         note = (notes or {}).get(name, "")
-        print(f"  {name:<38}{statistics.median(taken):7.2f} s{ratio:7.2f}×  {note}", flush=True)
+        print(f"  {name:<38}{statistics.median(taken):8.3f} s{ratio:7.2f}×  {note}", flush=True)
 
 
 def run_process(*arguments):

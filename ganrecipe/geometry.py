@@ -34,7 +34,8 @@ class Span(NamedTuple):
         return Span(start, max(start, min(self.stop, other.stop)))
 
     def hull(self, other: "Span") -> "Span":
-        return Span(min(self.start, other.start), max(self.stop, other.stop))
+        (a, b), (c, d) = self, other  # schedules call this most, and min and max are slow
+        return self if a <= c and d <= b else Span(a if a < c else c, b if b > d else d)
 
     def within(self, outer: "Span") -> slice:
         return slice(self.start - outer.start, self.stop - outer.start)
@@ -81,7 +82,7 @@ class Box(NamedTuple):
         return Box(*map(Span.overlap, self, other))
 
     def hull(self, other: "Box") -> "Box":
-        return Box(*map(Span.hull, self, other))
+        return Box(self.maps.hull(other.maps), self.y.hull(other.y), self.x.hull(other.x))
 
     def within(self, outer: "Box") -> tuple[slice, ...]:
         """The index that picks this box from the tile of `outer`."""

@@ -33,14 +33,14 @@ class Scheduler:
         columns = [span for _, span, _ in cuts.split(region.x, whole.x.size)]
         return [Box(region.maps, y, x) for y, x in itertools.product(rows, columns)]
 
-    def groups(self, blocks: list[Box], side: int = _GROUP) -> list[list[Box]]:
-        """`blocks` in squares of at most `side` by `side`."""
+    def groups(self, blocks: list[Box]) -> list[list[Box]]:
+        """`blocks` in the largest squares that are ever scheduled together."""
         top = min((block.y.start // self.block for block in blocks), default=0)
         left = min((block.x.start // self.block for block in blocks), default=0)
         groups = defaultdict(list)
         for block in blocks:
             row, column = block.y.start // self.block - top, block.x.start // self.block - left
-            groups[row // side, column // side].append(block)
+            groups[row // _GROUP, column // _GROUP].append(block)
         return list(groups.values())
 
     def schedule(self, blocks: list[Box]) -> Schedule:
@@ -48,14 +48,17 @@ class Scheduler:
 
     def schedules(self, blocks: list[Box], room: int) -> Iterator[Schedule]:
         """Schedules that between them draw `blocks`, each holding at most `room` elements."""
-        pending = self.groups(blocks)[::-1]
+        pending, too_many = self.groups(blocks)[::-1], len(blocks) + 1
         while pending:
-            schedule = self.schedule(pending.pop())
-            if schedule.peak <= room or len(schedule.blocks) == 1:
-                yield schedule
-            else:
-                pending += _halves(schedule.blocks)[::-1]
-            del schedule
+            group = pending.pop()
+            if len(group) < too_many:  # or else it is not even worth scheduling
+                schedule = self.schedule(group)
+                if schedule.peak <= room or len(group) == 1:
+                    yield schedule
+                    del schedule
+                    continue
+                too_many = len(group)
+            pending += halves(group)[::-1]
 
     def least_room(self, blocks: list[Box]) -> int:
         """The elements that it takes to draw a block alone, judged by a spread of them."""
@@ -63,7 +66,7 @@ class Scheduler:
         return max(self.schedule([block]).peak for block in sample)
 
 
-def _halves(blocks: list[Box]) -> list[list[Box]]:
+def halves(blocks: list[Box]) -> list[list[Box]]:
     """Narrower if it can be: what a group holds is mostly a band across its width."""
     rows, columns = (sorted({block[axis] for block in blocks}) for axis in (1, 2))
     axis, spans = (2, columns) if len(columns) > max(1, len(rows) // 8) else (1, rows)

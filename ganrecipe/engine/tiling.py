@@ -54,19 +54,19 @@ def cut_stages(root: Stage, block: int, elements: int) -> dict[Stage, Lattice]:
 def _tile_size(stage: Stage, elements: int) -> list[int]:
     """The largest powers of two at which the stage works within `elements`, margins aside."""
     size = [1 << (length - 1).bit_length() for length in stage.shape.box.size]
-    while max(size) > 1 and _is_too_large(stage, size, 1.3 * elements):
+    least = _read(stage, _middle_tile(stage, (Cuts(1),) * 3))  # which any tile has to read
+    while max(size) > 1 and _is_too_large(stage, size, least, 1.3 * elements):
         axis = 0 if size[0] > 1 else 1 if size[1] >= size[2] else 2
         size[axis] //= 2
     return size
 
 
-def _is_too_large(stage: Stage, size: list[int], elements: float) -> bool:
-    """Whether the stage writes more than `elements`, or reads that beyond what any tile must."""
+def _is_too_large(stage: Stage, size: list[int], least: int, elements: float) -> bool:
+    """Whether the stage writes more than `elements`, or reads that many beyond the least."""
     box = _middle_tile(stage, tuple(map(Cuts, size)))
-    point = _middle_tile(stage, (Cuts(1),) * 3)
     # Asking what a vast box reads can take vast arrays, so that comes second.
     written = box.area * stage.shape.channels
-    return written > elements or _read(stage, box) - _read(stage, point) > elements
+    return written > elements or _read(stage, box) - least > elements
 
 
 def _read(stage: Stage, box: Box) -> int:

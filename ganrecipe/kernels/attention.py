@@ -7,7 +7,7 @@ from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv
 
-_RUN = 1024  # keys that the processor scores at once, so that the scores stay in its cache
+_RUN = 512  # keys that the processor scores at once, so that the scores stay in its cache
 
 
 def attended(queries: Tensor, seen: Tensor, backend: Backend) -> Tensor:
@@ -37,7 +37,7 @@ def _in_runs(queries: Tensor, keys: Tensor, values: Tensor, out: Tensor, element
         (Conv(k * math.log2(math.e)), Conv(v.T))  # powers of 2 are quicker to find
         for k, v in zip(keys.split(_RUN), values.split(_RUN), strict=True)
     ]
-    count = math.ceil(len(queries) / max(256, elements // 2 // _RUN))
+    count = math.ceil(len(queries) / max(256, elements // _RUN))
     for batch, answer in zip(queries.chunk(count), out.chunk(count), strict=True):
         highest, total = batch.new_tensor(-math.inf), batch.new_zeros((), dtype=torch.float32)
         sums = answer.zero_()[None, None]

@@ -105,7 +105,7 @@ class _FusedRegions(Regions):
     def _near(self, points: Points, axis: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """For each of the bands around the points: its number, their places on it, its weight."""
         bands, weights = self.layout.bands(points, axis)
-        for band, weight in zip(bands.unbind(-1), weights.unbind(-1), strict=True):
+        for band, weight in zip(bands, weights, strict=True):
             at = _on_map(self.layout, band, (points.y, points.x)[axis], axis)
             yield band, folded(at, "reflect"), weight
 

@@ -4,10 +4,9 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 
-from ganrecipe.deferred import F, Tensor, torch
+from ganrecipe.deferred import Tensor, torch
 from ganrecipe.geometry import Grid
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.kernels.tiles import weighted_rows
 from ganrecipe.maps.points import Points, soft_step
 from ganrecipe.maps.randomness import derive_seed, knot_values, spline
 from ganrecipe.maps.regions import Regions, Shares
@@ -36,8 +35,9 @@ class GridRegions(Regions):
     def shares(self, points: Points) -> Shares:
         (rows, down), (columns, across) = self.bands(points, 0), self.bands(points, 1)
         firsts = (rows % self.grid.rows * self.grid.columns).int()
-        cells = firsts[..., :, None] + (columns % self.grid.columns).int()[..., None, :]
-        return Shares(cells.flatten(-2), (down[..., :, None] * across[..., None, :]).flatten(-2))
+        cells = firsts[:, None] + (columns % self.grid.columns).int()
+        pairs = cells, down[:, None] * across
+        return Shares(*(each.flatten(0, 1).movedim(0, -1).contiguous() for each in pairs))
 
     def repeated(self, down: int, across: int) -> Regions:
         return replace(self, repeats=(self.repeats[0] * down, self.repeats[1] * across))
@@ -55,27 +55,27 @@ class GridRegions(Regions):
         return range(first, last + 1)
 
     def bands(self, points: Points, axis: int) -> tuple[Tensor, Tensor]:
-        """The rows or the columns around each point, and their weights."""
+        """The few rows or columns around each point, and their weights: [few, *points]."""
         at, count, backend = self._at(points, axis), self._count(axis), points.backend
         # Asking a GPU where the points lie would make the host wait for it.
         start, stop = (0, count) if backend.is_gpu else map(float, torch.aminmax(at))
         near, most = self.bands_near(start, stop, axis), max(2, math.ceil(2 * self.reach) + 1)
         if len(near) == 1:
-            return Shares.of(points.everywhere(near[0]), points.everywhere(1.0))
+            return points.everywhere(near[0])[None], points.everywhere(1.0)[None]
         if len(near) <= most:
-            bands = backend.positions((near.start, near.stop)).view(1, 1, 1, -1)
+            bands = backend.positions((near.start, near.stop)).view(-1, 1, 1, 1)
         else:
             first = (at - self.reach - 1e-9).floor_().clamp_(near.start, near.stop - most).long()
-            bands = first + backend.positions((0, most))
-        beyond = self._beyond(bands[..., 1:], points, axis)
-        return bands, F.pad(beyond, (1, 0), value=1) - F.pad(beyond, (0, 1))
+            bands = first + backend.positions((0, most)).view(-1, 1, 1, 1)
+        beyond = self._beyond(bands[1:], points, axis)
+        return bands, torch.cat([1 - beyond[:1], beyond[:-1] - beyond[1:], beyond[-1:]])
 
     def weight(self, band: int, points: Points, axis: int) -> Tensor:
         """The weight of one row or column at each point."""
         if self.grid[axis] == 1:
             return points.everywhere(1.0)
-        borders = points.backend.positions((band, band + 2)).view(1, 1, 1, 2)
-        entered, left = self._beyond(borders, points, axis).unbind(-1)
+        borders = points.backend.positions((band, band + 2)).view(2, 1, 1, 1)
+        entered, left = self._beyond(borders, points, axis)
         is_first, is_last = (not self.wraps[axis] and band == b for b in (0, self._count(axis) - 1))
         entered = points.everywhere(1.0) if is_first else entered
         return entered if is_last else entered - left
@@ -84,31 +84,31 @@ class GridRegions(Regions):
         return self.grid[axis] * self.repeats[axis]
 
     def _at(self, points: Points, axis: int) -> Tensor:
-        """In cells: [*points, 1]."""
-        return (points.y, points.x)[axis][..., None] * self._count(axis)
+        """In cells."""
+        return (points.y, points.x)[axis] * self._count(axis)
 
     def _beyond(self, bands: Tensor, points: Points, axis: int) -> Tensor:
         """How far each point is past the borders at which these bands start, from 0 to 1."""
         distance = (self._at(points, axis) - bands).float()
         if self.wander:
-            noise = self._noise(bands % self.grid[axis], points, axis)
-            distance = distance.sub((1.5 * noise).tanh_(), alpha=self.wander)
+            distance = distance.sub(self._strays(bands % self.grid[axis], points, axis))
         return soft_step(distance, self.feather)
 
-    def _noise(self, bands: Tensor, points: Points, axis: int) -> Tensor:
-        """Each border's smooth noise, level with each point. It repeats with the grid."""
+    def _strays(self, bands: Tensor, points: Points, axis: int) -> Tensor:
+        """How far each border is from its line, level with each point. It repeats with the grid."""
         values = _border_knots(self.grid, self.seed, axis, points.backend)
         along = (points.x, points.y)[axis] * self.repeats[1 - axis]
-        knots, weights = spline(along, len(values), wraps=True)
-        if along.shape[1 + axis] == 1:  # the points are in lines, each level with one place
-            return weighted_rows(values, knots, weights).take_along_dim(bands, dim=-1)
-        return (values[knots[..., None], bands[..., None, :]] * weights.float()[..., None]).sum(-2)
+        knots, weights = spline(along, values.shape[1], wraps=True)
+        is_lined_up = along.shape[1 + axis] == 1  # then each whole border is less work
+        near = values[:, knots] if is_lined_up else values[bands[..., None], knots]
+        strays = self.wander * (1.5 * (near * weights.float()).sum(-1)).tanh_()
+        return strays.take_along_dim(bands, dim=0) if is_lined_up else strays
 
 
 @lru_cache(maxsize=8)
 def _border_knots(grid: Grid, seed: int, axis: int, backend: Backend) -> Tensor:
-    """[knots, bands]. Each border follows a line through a field of smooth noise of its own."""
+    """[bands, knots]. Each border follows a line through a field of smooth noise of its own."""
     rows, weights = spline(torch.zeros((), dtype=torch.float64), 1, wraps=False)
     knots = torch.arange(_BENDS * grid[1 - axis])[:, None]
-    lines = (knot_values(derive_seed(seed, axis, band), rows, knots) for band in range(grid[axis]))
-    return backend.tensor(torch.stack(list(lines), dim=1).double() @ weights, torch.float32)
+    lines = [knot_values(derive_seed(seed, axis, band), rows, knots) for band in range(grid[axis])]
+    return backend.tensor(torch.stack(lines).double() @ weights, torch.float32)

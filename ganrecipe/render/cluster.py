@@ -1,6 +1,8 @@
 """Spreads drawing over dask.distributed. A task is a few blocks of one picture."""
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
@@ -19,6 +21,7 @@ from ganrecipe.render.executor import Executor, Job
 
 _PATIENCE = 10  # seconds to wait for the scheduler, and for a first worker
 _LARGEST = 8  # blocks along a task's side, which makes at most 100 MB of pixels
+_MARGIN = 0.25  # blocks by which a border with another task seems to lengthen a task
 
 
 class ClusterExecutor(Executor):
@@ -55,8 +58,7 @@ class ClusterExecutor(Executor):
             for job in jobs:
                 lacking, workers = set(job.blocks), max(1, len(client.nthreads()))
                 request = renderer_hash(), worker.request(job.drawing.plan, self.options), job.bits
-                side = task_side(len(lacking), workers)
-                for blocks in job.drawing.scheduler.groups(job.blocks, side):
+                for blocks in divide(job.blocks, workers):
                     collect(down_to=2 * workers - 1)
                     running[client.submit(worker.draw, *request, blocks, pure=False)] = job, lacking
                 if not job.blocks:
@@ -88,9 +90,27 @@ def _local_cluster() -> Any:
     )
 
 
-def task_side(blocks: int, workers: int) -> int:
-    """Large tasks repeat less work at their borders, but there must be enough to go round."""
-    return max(2, min(_LARGEST, math.isqrt(blocks // (2 * workers))))
+def divide(blocks: list[Box], workers: int) -> list[list[Box]]:
+    """The tasks with which the workers will finish soonest.
+
+    Neighbouring tasks repeat the work at their borders, so they are no smaller than that needs.
+    """
+    rows, columns = (sorted({block[axis] for block in blocks}) for axis in (1, 2))
+
+    def time(sides: tuple[int, ...]) -> tuple[float, int]:
+        each, count = 1.0, 1
+        for spans, side in zip((rows, columns), sides, strict=True):
+            parts = math.ceil(len(spans) / side)
+            each, count = each * (side + _MARGIN * min(2, parts - 1)), count * parts
+        return each * math.ceil(count / workers), count
+
+    height, width = min(itertools.product(range(1, _LARGEST + 1), repeat=2), key=time)
+    row_of = {span: index // height for index, span in enumerate(rows)}
+    column_of = {span: index // width for index, span in enumerate(columns)}
+    tasks = defaultdict(list)
+    for block in blocks:
+        tasks[row_of[block.y], column_of[block.x]].append(block)
+    return list(tasks.values())
 
 
 def _deliver(

@@ -1,5 +1,6 @@
 """A stand-in for a GPU that computes nothing, and counts what would make a real one slow."""
 
+import time
 from collections import Counter
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -24,8 +25,15 @@ class FakeGpu(TorchDispatchMode):
         super().__init__()
         self.counts = Counter()
         self.largest_on_host = 0  # of the tensors that are made there, in elements
+        self.seconds = 0.0  # that the stand-in itself has taken
 
     def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        start, before = time.perf_counter(), self.seconds
+        result = self._call(function, arguments, options)
+        self.seconds = before + time.perf_counter() - start
+        return result
+
+    def _call(self, function, arguments, options):
         tensors = [x for x in tree_leaves((arguments, options)) if torch.is_tensor(x) and x.ndim]
         assert len({tensor.device for tensor in tensors}) < 2, function
         assert function is not aten.unfold.default or tensors[0].is_cpu

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from ganrecipe.errors import Invalid, quoted, spelt_like
@@ -134,6 +134,7 @@ def own_classes(numbers: Mapping[str, int]) -> Classes:
     )
 
 
+@lru_cache(maxsize=256)  # a large grid says the same few names many times
 def _plain(name: str) -> str:
     """A name without what people vary in it: case, spaces and punctuation. 007 becomes 7."""
     if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", name):

@@ -1,11 +1,12 @@
 """From a cell to its condition, and from that to the gains and biases of a layer's norms."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ganrecipe import limits
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
@@ -23,9 +24,10 @@ class Encoder:
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         tensors, self.backend = weights.read(prefix), backend
         self.embedding, self.latents = tensors["embedding"].numpy(), int(tensors["latents"])
+        self.condition = lru_cache(limits.CELLS)(self._condition)  # a cell is in many groups
 
     def __call__(self, group: CellGroup) -> Tensor:
-        return self.backend.tensor(np.stack(list(map(self._condition, group.cells))), torch.float32)
+        return self.backend.tensor(np.stack(list(map(self.condition, group.cells))), torch.float32)
 
     def _condition(self, cell: ClassCell) -> np.ndarray:
         indices, amounts = zip(*cell.classes, strict=True)

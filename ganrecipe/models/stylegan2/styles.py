@@ -1,9 +1,11 @@
 """StyleGAN2's mapping network, and the convolutions that its output modulates."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
+from ganrecipe import limits
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.geometry import Box, Shape
 from ganrecipe.kernels import pool
@@ -38,11 +40,12 @@ class MappingNetwork:
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         self.layers, self.backend = weights.read(prefix), backend
         self.average = self.layers.pop("average")
+        length = self.layers["0.weight"].shape[1]
+        self.z = lru_cache(limits.CELLS)(lambda cell: cell.z(length))  # a cell is in many groups
 
     def __call__(self, group: CellGroup) -> Tensor:
         """[2, cells, width]"""
-        length = self.layers["0.weight"].shape[1]
-        z = np.array([cell.z(length) for cell in group.cells], np.float32)
+        z = np.array(list(map(self.z, group.cells)), np.float32)
         truncations = torch.tensor([[cell.truncation] for cell in group.cells], dtype=torch.float32)
         w = mapped(torch.from_numpy(z), self.layers)
         both = torch.stack([w, self.average.lerp(w, truncations)])
