@@ -37,7 +37,7 @@ def cores():
 
 
 def simulated(values, threads):
-    """It assumes no contention for memory or for Python, and that a lone task takes half as long."""
+    """It leaves out contention for memory and for Python. A lone task takes half as long."""
     planned = Drawing(load_plan(values, standins.deep()), Options(device="cpu"))
     alone = now = 0
     for schedule in planned.scheduler.schedules(planned.blocks, planned.room):

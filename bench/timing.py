@@ -39,7 +39,8 @@ def report(title, times, notes=None):
 def run_process(*arguments):
     """Seconds, and peak resident megabytes, of a Python process."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, *map(str, arguments)], stderr=subprocess.DEVNULL)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, *map(str, arguments)], **quiet)
     while process.poll() is None:
         with suppress(psutil.Error, OSError):
             peak = max(peak, peak_megabytes(process.pid))

@@ -80,8 +80,7 @@ def test_the_host_does_no_more_for_more_cells_or_tiles(deep, hacks):
     )
     assert many_tiles.counts["operations"] > 1.5 * one_tile.counts["operations"]
     for gpu in one_tile, larger, many_tiles:
-        assert (gpu.counts["uploads"], gpu.counts["waits"]) == (one_tile.counts["uploads"], 1)
-        assert 0 < gpu.counts["uploads"] <= 6
+        assert (gpu.counts["uploads"], gpu.counts["waits"]) == (1, 1)
         assert gpu.largest_on_host < 10_000
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ganrecipe.geometry import Box, Span
 from ganrecipe.maps.stage import Stage
 
+_FLOPS = 3500  # for each element that a tile may hold; longer tasks would leave other threads idle
+
 
 class Cuts(NamedTuple):
     """Along one axis, a cut at `offset` plus each positive multiple of `size`."""
@@ -62,11 +64,12 @@ def _tile_size(stage: Stage, elements: int) -> list[int]:
 
 
 def _is_too_large(stage: Stage, size: list[int], least: int, elements: float) -> bool:
-    """Whether the stage writes more than `elements`, or reads that many beyond the least."""
+    """Whether it takes too long, writes over `elements`, or reads that beyond the least."""
     box = _middle_tile(stage, tuple(map(Cuts, size)))
     # Asking what a vast box reads can take vast arrays, so that comes second.
     written = box.area * stage.shape.channels
-    return written > elements or _read(stage, box) - least > elements
+    is_slow = box.area * stage.flops > _FLOPS * elements
+    return is_slow or written > elements or _read(stage, box) - least > elements
 
 
 def _read(stage: Stage, box: Box) -> int:

@@ -4,6 +4,8 @@ from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
 
+_SMALL = 1 << 23  # elements that a GPU clears in less time than it takes to start on four borders
+
 
 def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
     """The tile of `want`, cut from the tile of `have`, with zeros where that does not reach."""
@@ -21,6 +23,8 @@ def reframed(tile: Tensor, have: Box, want: Box) -> Tensor:
 def bordered(inner: Box, outer: Box, like: Tensor) -> Tensor:
     """A tile of `outer` that is zero around `inner`, and uninitialised within it."""
     out = pool.empty((*outer.size, like.shape[-1]), like)
+    if inner != outer and not out.is_cpu and out.numel() < _SMALL:
+        return out.zero_()
     for dim in (1, 2):
         part, length = inner[dim].within(outer[dim]), outer[dim].length
         for start, stop in (0, part.start), (part.stop, length):

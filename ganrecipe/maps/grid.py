@@ -3,9 +3,10 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Grid
+from ganrecipe.geometry import Axis, Box, Grid, Shape, Span
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.points import Points, soft_step
 from ganrecipe.maps.randomness import derive_seed, knot_values, spline
@@ -33,11 +34,20 @@ class GridRegions(Regions):
         return self.feather / 2 + self.wander
 
     def shares(self, points: Points) -> Shares:
-        (rows, down), (columns, across) = self.bands(points, 0), self.bands(points, 1)
-        firsts = (rows % self.grid.rows * self.grid.columns).int()
-        cells = firsts[:, None] + (columns % self.grid.columns).int()
-        pairs = cells, down[:, None] * across
+        (rows, down), (columns, across) = (self._along(points, axis) for axis in (0, 1))
+        pairs = rows[:, None] + columns, down[:, None] * across
         return Shares(*(each.flatten(0, 1).movedim(0, -1).contiguous() for each in pairs))
+
+    def _along(self, points: Points, axis: int) -> tuple[Tensor, Tensor]:
+        if points.box is None or self.wander:
+            return self._numbered(points, axis)
+        size = (points.height, points.width)[axis]
+        return _straight(tuple(self.parts()), axis, points.box[1 + axis], size, points.backend)
+
+    def _numbered(self, points: Points, axis: int) -> tuple[Tensor, Tensor]:
+        """As `bands`, but with what each band adds to the number of a cell."""
+        bands, weights = self.bands(points, axis)
+        return (bands % self.grid[axis] * (1 if axis else self.grid.columns)).int(), weights
 
     def repeated(self, down: int, across: int) -> Regions:
         return replace(self, repeats=(self.repeats[0] * down, self.repeats[1] * across))
@@ -103,6 +113,16 @@ class GridRegions(Regions):
         near = values[:, knots] if is_lined_up else values[bands[..., None], knots]
         strays = self.wander * (1.5 * (near * weights.float()).sum(-1)).tanh_()
         return strays.take_along_dim(bands, dim=0) if is_lined_up else strays
+
+
+@lru_cache(maxsize=1024)
+def _straight(
+    fields: tuple[Any, ...], axis: int, span: Span, size: int, backend: Backend
+) -> tuple[Tensor, Tensor]:
+    """Straight borders look the same to every tile of a row or a column."""
+    square = Shape(1, Axis(size), Axis(size), 1)
+    points = Points.of(Box(Span(0, 1), span, span), square, backend)
+    return GridRegions(*fields)._numbered(points, axis)
 
 
 @lru_cache(maxsize=8)

@@ -1,9 +1,10 @@
 """Places on a map, in a form that does not depend on its resolution."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Axis, Box, Shape
+from ganrecipe.geometry import Box, Shape, Span
 from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
 
@@ -17,14 +18,15 @@ class Points(NamedTuple):
     height: int  # of the map that they are positions of
     width: int
     backend: Backend
+    box: Box | None = None  # if they are the centres of its positions, and have not been moved
 
     @staticmethod
     def of(box: Box, shape: Shape, backend: Backend) -> "Points":
         """The centres of the positions in `box`."""
-        y = _centres(backend.positions(box.y, backend.real), shape.y).view(1, -1, 1)
-        x = _centres(backend.positions(box.x, backend.real), shape.x).view(1, 1, -1)
+        y = centres(box.y, shape.y.size, backend).view(1, -1, 1)
+        x = centres(box.x, shape.x.size, backend).view(1, 1, -1)
         maps = backend.positions(box.maps).view(-1, 1, 1)
-        return Points(maps, y, x, shape.y.size, shape.x.size, backend)
+        return Points(maps, y, x, shape.y.size, shape.x.size, backend, box)
 
     def everywhere(self, value: float) -> Tensor:
         """One number for all the points. An `int` gives whole numbers, and a `float` float32."""
@@ -32,8 +34,9 @@ class Points(NamedTuple):
         return self.map.new_full((1, 1, 1), value, dtype=dtype)
 
 
-def _centres(positions: Tensor, axis: Axis) -> Tensor:
-    return ((positions % axis.size if axis.wraps else positions) + 0.5) / axis.size
+@lru_cache(maxsize=1024)  # the tiles of a row or a column share these
+def centres(span: Span, size: int, backend: Backend) -> Tensor:
+    return (backend.positions(span, backend.real) % size + 0.5) / size
 
 
 class PointMapping(Node):

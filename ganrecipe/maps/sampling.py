@@ -43,7 +43,7 @@ class Motion(PointMapping):
 
     def __call__(self, points: Points) -> Points:
         y, x = map(folded, self.origin(points.y, points.x), self.edges())
-        return points._replace(y=y, x=x)
+        return points._replace(y=y, x=x, box=None)
 
 
 class Reframing(Motion):

@@ -1,7 +1,7 @@
 """From a cell to its condition, and from that to the gains and biases of a layer's norms."""
 
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +54,7 @@ class Norms:
         self.widths = tensors.pop("widths").int().tolist()
         self.tensors = {name: backend.tensor(t, torch.float32) for name, t in tensors.items()}
         self.encoder = weights.part(Encoder, "encoder", backend)
+        self.statistics = lru_cache(2)(self._statistics)
 
     def apply(
         self, index: int, tile: Tensor, blend: CellWeights, box: Box, frame: Box | None = None
@@ -82,29 +83,37 @@ class Norms:
 
     def _tables(self, group: CellGroup) -> list[Tensor]:
         """For each norm, [cells, 2, channels]. If all the cells are alike, there is one row."""
-        statistics, affine = self.tensors["statistics"], self.tensors["affine"]
-        rows, amounts = group.once(_truncations(len(statistics), self.backend))
-        mean, variance = weighted_rows(statistics.flatten(1), rows, amounts).chunk(2, dim=1)
+        affine = self.tensors["affine"]
+        mean, scale = self.statistics(group.once(_truncations))
         if "conditional" in self.tensors:
             matrix = self.tensors["conditional"].flatten(0, 1)
             affine = torch.addmm(affine.flatten(), group.once(self.encoder), matrix.T)
         gain, bias = affine.view(-1, 2, mean.shape[1]).unbind(1)
-        gain = gain * variance.rsqrt()
+        gain = gain * scale
         table = torch.stack([gain, bias.addcmul(mean, gain, value=-1)], dim=1)
         return [part.contiguous() for part in table.to(self.backend.dtype).split(self.widths, 2)]
 
+    def _statistics(self, truncations: tuple[float, ...]) -> tuple[Tensor, Tensor]:
+        """For each truncation, the mean and one over the standard deviation."""
+        stored = self.tensors["statistics"]
+        rows, weights = _between_rows(truncations, len(stored), self.backend)
+        mean, variance = weighted_rows(stored.flatten(1), rows, weights).chunk(2, dim=1)
+        return mean, variance.rsqrt()
 
-@cache
-def _truncations(count: int, backend: Backend) -> Callable[[CellGroup], tuple[Tensor, Tensor]]:
-    """Gives the two of `count` rows around each cell's truncation, and their weights."""
 
-    def rows_and_weights(group: CellGroup) -> tuple[Tensor, Tensor]:
-        at = np.array([cell.truncation for cell in group.cells])[:, None] * (count - 1)
-        row, fraction = np.divmod(at[:1] if at.min() == at.max() else at, 1)
-        rows = backend.tensor(np.minimum(row + np.arange(2), count - 1), torch.int32)
-        return rows, backend.tensor(np.hstack([1 - fraction, fraction]), torch.float32)
+def _truncations(group: CellGroup) -> tuple[float, ...]:
+    truncations = tuple(cell.truncation for cell in group.cells)
+    return truncations if len(set(truncations)) > 1 else truncations[:1]
 
-    return rows_and_weights
+
+@lru_cache(maxsize=2)
+def _between_rows(
+    truncations: tuple[float, ...], count: int, backend: Backend
+) -> tuple[Tensor, Tensor]:
+    """The two of `count` rows around each truncation, and their weights."""
+    row, fraction = np.divmod(np.array(truncations)[:, None] * (count - 1), 1)
+    rows = backend.tensor(np.minimum(row + np.arange(2), count - 1), torch.int32)
+    return rows, backend.tensor(np.hstack([1 - fraction, fraction]), torch.float32)
 
 
 class NormWeights(NamedTuple):
