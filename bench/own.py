@@ -128,7 +128,7 @@ def series():
 
 
 def families():
-    for name in ("BigGAN-512", "StyleGAN2-1024"):
+    for name in standins.FAMILIES:
         path, net = standins.other_family(name)
 
         def cells(seed, name=name):

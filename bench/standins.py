@@ -2,9 +2,20 @@
 
 from pathlib import Path
 
-from tests.helpers import standins, standins_original, standins_stylegan2
+from tests.helpers import standins
+from tests.helpers.standins_original import make_original
+from tests.helpers.standins_stylegan1 import make_stylegan1
+from tests.helpers.standins_stylegan2 import make_stylegan2
+from tests.helpers.standins_stylegan3 import make_stylegan3
 
 FOLDER = Path("out", "bench").resolve()
+FAMILIES = {
+    "BigGAN-512": lambda path: make_original(path, 512, 96),
+    "StyleGAN-1024": lambda path: make_stylegan1(path, 1024, 16384),
+    "StyleGAN2-1024": lambda path: make_stylegan2(path, 1024, 32768),
+    "StyleGAN3-t-256": lambda path: make_stylegan3(path, 256, 16384),
+    "StyleGAN3-r-256": lambda path: make_stylegan3(path, 256, 32768, 1024, is_radial=True),
+}
 
 
 def deep(size=512):
@@ -17,10 +28,7 @@ def deep(size=512):
 def other_family(name):
     """Its file, and the tests' plain model of it."""
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if name == "BigGAN-512":
-        return FOLDER / "biggan.pt", standins_original.make_original(FOLDER / "biggan.pt", 512, 96)
-    path = FOLDER / "stylegan2.pkl"
-    return path, standins_stylegan2.make_stylegan2(path, size=1024, base=32768)
+    return FOLDER / name, FAMILIES[name](FOLDER / name)
 
 
 def recipe(rows, columns=None, seed=0, then=(), **more):

@@ -38,7 +38,7 @@ def render(
     frame: int = 0,
     **choices: Unpack[Choices],
 ) -> "Image":
-    """Draw a recipe, given as a path or a mapping, and return an 8-bit RGB Pillow image."""
+    """Draw a recipe, given as a path or a mapping, and return an 8-bit Pillow image."""
     from PIL import Image
 
     options = _options(**choices)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ganrecipe import files, limits
+from ganrecipe import files
 from ganrecipe.errors import Invalid, quoted
 from ganrecipe.identity import Dependency, hash_json
 
@@ -47,10 +47,10 @@ class Inputs:
             raise Invalid(f"Cannot read {quoted(name)}", f"{error.strerror}.") from None
         return path
 
-    def document(self, kind: str, name: str, parse: Callable[[bytes], Any]) -> Any:
-        """A small file, as the JSON value that `parse` keeps of it. Pictures carry that value."""
+    def document(self, kind: str, name: str, read: Callable[[], Any]) -> Any:
+        """What `read` keeps of a file, as a small JSON value. Pictures carry that value."""
         if name not in self.documents:
-            self.documents[name] = parse(self.file(name, limits.FILE_BYTES).read_bytes())
+            self.documents[name] = read()
         sha256 = self.once(("hash", name), lambda: hash_json(self.documents[name]))
         self.note(Dependency(kind, name, sha256))
         return self.documents[name]

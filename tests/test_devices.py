@@ -19,7 +19,9 @@ from tests.helpers.examples import CONFINEMENTS, EXAMPLES, FOUR, PAIR, load_plan
 from tests.helpers.fake_gpu import fake_gpu
 from tests.helpers.families import Standin, agrees
 from tests.helpers.standins_original import make_original
+from tests.helpers.standins_stylegan1 import make_stylegan1
 from tests.helpers.standins_stylegan2 import make_stylegan2
+from tests.helpers.standins_stylegan3 import make_stylegan3
 from tests.reference import difference
 
 SMALL = {"model": "vista-128", "grid": [["alp"]]}
@@ -33,19 +35,21 @@ def kinds_of_stage(base=Stage):
 def test_every_stage_runs_on_another_device(deep, tmp_path):
     make_original(tmp_path / "original", 128, 4)
     make_stylegan2(tmp_path / "styles", 32, 256, widest=8)
+    make_stylegan1(tmp_path / "styles-1", 32, 256, widest=8)
+    make_stylegan3(tmp_path / "styles-3", 32, 256, 8, is_radial=True, depth=4)
     chains = [[{name: examples[0]}] for name, examples in EXAMPLES.items()]
     chains += [["fuse", {"invert": confinement}] for confinement in CONFINEMENTS]
     seen = set()
     models = [
         (deep()[0], chains),
         (tmp_path / "original", chains[-1:]),
-        (tmp_path / "styles", chains[-1:]),
+        *((path, chains[-1:]) for path in tmp_path.glob("styles*")),
     ]
     for model, chosen in models:
         for chain in chosen:
             recipe = {"grid": PAIR, "hacks": {2: chain}, "attention": {"window": 1}}
             recipe |= {"output": {"size": [300, 150]}} if "fuse" in chain else {}
-            recipe = Standin(model, None, model.name != "styles").suited(recipe)
+            recipe = Standin(model, None, "styles" not in model.name).suited(recipe)
             with fake_gpu():
                 ganrecipe.render(recipe, model)
             stages = load_plan(recipe, model).picture.lineage()

@@ -112,7 +112,7 @@ def test_no_class_name_is_defined_twice():
     assert [name for name, count in Counter(names).items() if count > 1] == []
 
 
-@pytest.mark.parametrize("family", ["biggan", "stylegan2"])
+@pytest.mark.parametrize("family", ["biggan", "stylegan"])
 def test_nothing_outside_a_familys_folder_names_it(family):
     for path, text in SOURCES.items():
         code = re.sub(r'""".*?"""', "", text, flags=re.DOTALL) if "cli" in path.parts else text

@@ -141,7 +141,7 @@ def test_the_schema_accepts_every_form(schema):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"sed": 1}, {"truncation": 2}, {"grid": [[{"clas": 1}]]}]
+    [{"sed": 1}, {"truncation": 20}, {"grid": [[{"clas": 1}]]}]
     + [{"hacks": {"1": [step]}} for step in ("pakc", "noise", {"tile": "x"}, {"noise": {"by": 1}})],
 )
 def test_the_schema_rejects_mistakes(schema, wrong):

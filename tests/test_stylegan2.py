@@ -1,10 +1,12 @@
 """StyleGAN2, in its three layouts."""
 
 import functools
+import pickle
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import ganrecipe
 from ganrecipe import GanrecipeError, RecipeError
@@ -21,9 +23,10 @@ CELL = {"grid": [[85]], "truncation": 0.7}
 @pytest.fixture(scope="module")
 def stylegan2(tmp_path_factory):
     @functools.cache
-    def make(layout="nvlabs.pkl", clamp=None):
+    def make(layout="nvlabs.pkl", clamp=None, **more):
         path = tmp_path_factory.mktemp("stylegan2") / "model"
-        return Standin(path, make_stylegan2(path, 64, 512, layout, 32, clamp), has_classes=False)
+        net = make_stylegan2(path, 64, 512, layout, 32, clamp, **more)
+        return Standin(path, net, has_classes="classes" in more)
 
     return make
 
@@ -117,7 +120,8 @@ def test_a_grey_model_draws_grey(stylegan2, draw_with):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"mapping.embed.weight": torch.ones(32, 10)}, "class-conditional"),
+        ({"mapping.embed_proj.weight": torch.ones(3)}, "is a StyleGAN-XL"),
+        ({"synthesis.feat_8.0.weight": torch.ones(3)}, "is a FastGAN"),
         ({"synthesis.b8.skip.weight": torch.ones(32, 32, 1, 1)}, "resnet"),
         ({"synthesis.b8.resample_filter": torch.ones(4, 4)}, "resampling filter"),
         ({"synthesis.b4.conv1.activation": "relu"}, "activation = 'relu'"),
@@ -152,3 +156,72 @@ def test_a_truncation_cutoff_is_honoured(stylegan2, draw_with):
     never, always, some = (draw_with(weights | {"truncation_cutoff": n}) for n in (0, 10, 9))
     assert difference(never, ganrecipe.render(CELL | {"truncation": 1}, path)) <= 1
     assert always == draw_with(weights) != some
+
+
+@pytest.mark.parametrize("layout", ["nvlabs.pkl", "tensorflow.pkl"])
+def test_classes_and_alpha_are_as_their_authors_code_draws_them(stylegan2, layout):
+    standin, cell = (
+        stylegan2(layout, classes=10, colours=4),
+        {"class": {3: 0.6, 7: 0.4}, "seed": 85},
+    )
+    image = ganrecipe.render({"grid": [[cell]], "truncation": -1.2}, standin.path)
+    assert against_its_authors(image, "stylegan2", "conditional-rgba") <= 1
+    other = {"class": {1: 1}, "truncation": 0}
+    assert standin.difference({"grid": [[cell, other]], "hacks": {1: [{"fuse": {}}]}}) <= 1
+
+
+@pytest.mark.parametrize(("cell", "words"), [(1, "needs a class"), ({"class": 10}, "from 0 to 9")])
+def test_a_conditional_model_needs_one_of_its_classes(stylegan2, cell, words):
+    with pytest.raises(RecipeError, match=words):
+        ganrecipe.render({"grid": [[cell]]}, stylegan2(classes=10, colours=4).path)
+
+
+@pytest.mark.parametrize("name", ["p.png", "p.webp", "p.tif", "p.jpg"])
+def test_alpha_reaches_the_files_that_can_hold_it(stylegan2, here, name):
+    recipe, path = CELL | {"output": {"quality": 100}}, stylegan2(colours=4).path
+    drawn = ganrecipe.render(recipe, path)
+    ganrecipe.save(recipe, name, path)
+    if name == "p.jpg":
+        on_white = Image.alpha_composite(Image.new("RGBA", drawn.size, "white"), drawn)
+        assert np.abs(np.asarray(on_white, int)[..., :3] - Image.open(name)).mean() < 2
+    else:
+        assert difference(Image.open(name).getchannel("A"), drawn.getchannel("A")) == 0
+    assert ganrecipe.render(name, path) == drawn
+
+
+def test_alpha_is_laid_over_white_elsewhere(stylegan2, cli, write):
+    recipe = write("r.yaml", CELL | {"model": str(stylegan2(colours=4).path)})
+    assert cli("sweep", recipe, "seed=1,2")[0] == cli("verify", recipe, "--update")[0] == 0
+    assert cli("render", recipe, "--set", "animation.frames=2")[0] == 0
+
+
+@pytest.mark.parametrize("layout", ["nvlabs.pkl", "tensorflow.pkl", "rosinality.pt"])
+@pytest.mark.parametrize("first", [(6, 4), (3, 5)])
+def test_a_model_that_is_not_square(stylegan2, layout, first):
+    standin = stylegan2(layout, first=first)
+    assert ganrecipe.render(CELL, standin.path).size == (16 * first[1], 16 * first[0])
+    hacks = {1: [{"pack": {}}, {"rotate": {"angle": 20}}], 3: [{"dilate": {"radius": 0.03}}]}
+    assert standin.difference({"grid": [[1, 2], [3, 4]], "hacks": hacks}) <= 1
+
+
+@pytest.mark.parametrize("prefix", ["module.", "decoder.", "module.decoder."])
+def test_keys_under_a_wrapper(stylegan2, draw_with, prefix):
+    weights = stylegan2().net.weights
+    tensors = {prefix + key: tensor for key, tensor in rosinality_keys(weights).items()}
+    tensors |= {"encoder.body.weight": torch.ones(3)} if "decoder" in prefix else {}
+    wrapped = {"state_dict": tensors, "latent_avg": weights["mapping.w_avg"].repeat(10, 1)}
+    assert draw_with(wrapped) == draw_with(weights)
+
+
+class Critic(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv = torch.nn.utils.spectral_norm(torch.nn.Conv2d(2, 2, 1))
+        self.hook, self.circle = self.conv.extra_repr, {"self": self}
+        self.bound = functools.partial(torch.nn.functional.relu, inplace=True)
+
+
+def test_a_discriminator_of_any_class_is_passed_over(stylegan2, draw_with, tmp_path):
+    weights = stylegan2().net.weights
+    (tmp_path / "snapshot.pkl").write_bytes(pickle.dumps({"D": Critic(), "G_ema": weights}))
+    assert ganrecipe.render(CELL, tmp_path / "snapshot.pkl") == draw_with(weights)

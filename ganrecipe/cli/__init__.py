@@ -21,6 +21,7 @@ for command in (
     render.render,
     watch.watch,
     render.sweep,
+    render.directions,
     editions.verify,
     editions.extract,
     inspect.check,

@@ -68,7 +68,7 @@ def models(model: str | None) -> None:
         click.echo(table([heading, *map(_model_row, named_models())]))
         return
     layers = _architecture(model).layers()
-    rows: list[list[object]] = [[n, channels, side] for n, (channels, side) in layers.items()]
+    rows: list[list[object]] = [[n, layer.channels, layer] for n, layer in layers.items()]
     click.echo(table([["Layer", "Channels", "Side"], *rows]))
 
 

@@ -1,4 +1,4 @@
-"""`ganrecipe render` and `ganrecipe sweep`."""
+"""`ganrecipe render`, `sweep` and `directions`."""
 
 import re
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ganrecipe.cli.shared import (
+    device_option,
     drawing_options,
     for_each,
     other_inputs,
@@ -22,6 +23,7 @@ from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows import sweep as sweeps
 from ganrecipe.workflows.batch import render_work
 from ganrecipe.workflows.carried import open_work, record_in
+from ganrecipe.workflows.directions import draw_directions
 from ganrecipe.workflows.saving import Saving
 
 _SWEEP_SIZE = 384  # pixels
@@ -112,4 +114,24 @@ def sweep(
         default = "layer" if work.plan().loaded.values.get("hacks") else "seed"
         settings = [sweeps.read_axis(axis, work) for axis in axes or [default]]
     with Renderer(Options(**options)) as renderer:
-        sweeps.sweep(work, settings, size or _SWEEP_SIZE, renderer, saving, recipe.stem)
+        sweeps.sweep(work, settings, size or _SWEEP_SIZE, renderer, saving, f"{recipe.stem}-sweep")
+
+
+@click.command()
+@click.argument("model")
+@click.option("--cell", metavar="CELL", help="The cell to move, as a recipe would write it.")
+@click.option("--numbers", metavar="A..B", default="0..7", help="The directions; 0..7 by default.")
+@click.option("--size", type=click.IntRange(16, 1024), default=192, help="Each picture's side.")
+@saving_options
+@device_option
+def directions(
+    model: str, cell: str | None, numbers: str, size: int, saving: Saving, device: str | None
+) -> None:
+    """Draw a labelled sheet of a model's principal directions.
+
+    \b
+    Examples:
+      ganrecipe directions vista-128 --cell lakeside
+      ganrecipe directions faces.pkl --numbers 8..15
+    """
+    draw_directions(model, cell, numbers, size, Renderer(Options(device=device)), saving)

@@ -24,7 +24,15 @@ from ganrecipe.memory import require_memory
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import Progress
 
-Pixels = NDArray[Any]  # [height, width, 3], of 8 or 16 bits
+Pixels = NDArray[Any]  # [height, width, 3 or 4], of 8 or 16 bits
+
+
+def opaque(pixels: Pixels) -> Pixels:
+    """Pixels of 8 bits, laid over white if they have alpha."""
+    if pixels.shape[2] == 3:
+        return pixels
+    ink = (255 - pixels[..., :3]).astype(np.uint16) * pixels[..., 3:]
+    return (255 - (ink + 127) // 255).astype(np.uint8)
 
 
 class Drawing:

@@ -13,6 +13,16 @@ Declared = TypeVar("Declared", bound=type[Hack])
 
 HACKS: Registry[Hack] = Registry("hack", "ganrecipe.hacks")
 
+# Terence Broad's network-bending has other names for these.
+_NETWORK_BENDING = {
+    "scale": "zoom: 1.5",
+    "resize": "upscale: [2, 1]",
+    "flip-h": "flip: x",
+    "flip-v": "flip: y",
+    "binary-thresh": "threshold: 0.5",
+    "scalar-multiply": "multiply: 2",
+}
+
 
 def register(hack: Declared) -> Declared:
     """Make a hack available to recipes, under its class's name in snake case."""
@@ -29,6 +39,8 @@ def find_hack(name: str) -> type[Hack]:
     hack = HACKS.get(name) or next((h for h in HACKS.each() if h.seed_name() == name), None)
     if hack is None:
         remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, all_hacks())
+        if ours := _NETWORK_BENDING.get(name.replace("_", "-")):
+            remedy = f"Here, network-bending's {name} is written `{ours}`."
         remedy = "\n".join([remedy, *HACKS.failures])
         raise Invalid(f"There is no hack {quoted(name)}", remedy, (name,), about_key=True)
     return hack

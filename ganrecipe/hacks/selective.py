@@ -1,36 +1,23 @@
 """The options that confine a hack to some of the map: strength, cells, mask and channels."""
 
-import re
 from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PlainValidator
 
-from ganrecipe.errors import Invalid, quoted
+from ganrecipe.errors import Invalid
 from ganrecipe.hacks.base import Context, Hack, Loader, Seeded, check_cell
 from ganrecipe.maps import randomness
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.regions import Regions
 from ganrecipe.maps.selection import Confined, Selection
 from ganrecipe.specs.masks import MaskSpec
-from ganrecipe.specs.settings import Number
+from ganrecipe.specs.settings import Number, Ranges, read_ranges
 
 Strength = Annotated[
     Number, Field(ge=-10, le=10, description="0 changes nothing, 1 is the whole effect.")
 ]
-
-
-def _ranges(value: object) -> tuple[range, ...]:
-    """From 3, 0..63, or a list of those."""
-    ranges = []
-    for part in value if isinstance(value, list) and value else [value]:
-        match = re.fullmatch(r"([0-9]{1,6})(?: *(?:\.\.|-) *([0-9]{1,6}))?", str(part))
-        if not match or int(match[2] or match[1]) < int(match[1]):
-            remedy = "Write a list such as [0, 2, 5], or a range such as 0..7, which includes 7."
-            raise Invalid(f"{quoted(part)} is not a number from 0 on, or a range of them", remedy)
-        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
-    return tuple(ranges)
 
 
 def _channels(value: object) -> float | tuple[range, ...]:
@@ -39,12 +26,9 @@ def _channels(value: object) -> float | tuple[range, ...]:
     if isinstance(value, int | float):
         remedy = "Write a fraction from 0.0 to 1.0, a list such as [5], or a range such as 0..63."
         raise Invalid(f"It is not clear which channels {value} means", remedy)
-    return _ranges(value)
+    return read_ranges(value)
 
 
-Cells = Annotated[
-    tuple[range, ...], PlainValidator(_ranges, json_schema_input_type=int | str | list[int | str])
-]
 Channels = Annotated[
     float | tuple[range, ...],
     PlainValidator(_channels, json_schema_input_type=float | str | list[int | str]),
@@ -55,7 +39,7 @@ class Local(Hack):
     """A hack that can be weakened, or confined to a place."""
 
     strength: Strength = 1
-    cells: Cells | None = Field(None, description="Only these cells: a list, or a range as 0..2.")
+    cells: Ranges | None = Field(None, description="Only these cells: a list, or a range as 0..2.")
     mask: MaskSpec | None = Field(None, description="Only within this shape or image.")
 
     def load(self, loader: Loader) -> None:

@@ -1,5 +1,7 @@
 """Cutting, padding and gathering the positions of a tile."""
 
+import math
+
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
@@ -63,3 +65,11 @@ def weighted_rows(matrix: Tensor, rows: Tensor, weights: Tensor) -> Tensor:
         rows.flatten(0, -2), matrix, mode="sum", per_sample_weights=weights.flatten(0, -2)
     )
     return sums.view(*rows.shape[:-1], -1)
+
+
+def filtered(tile: Tensor, dim: int, taps: Tensor, weights: Tensor) -> Tensor:
+    """Weighted sums of the rows (`dim` 1) or columns of a dense tile. `taps` is [sums, terms]."""
+    lines, length = math.prod(tile.shape[:dim]), tile.shape[dim]
+    starts = torch.arange(0, lines * length, length, dtype=torch.int32, device=tile.device)
+    sums = weighted_rows(tile.view(lines * length, -1), starts.view(-1, 1, 1) + taps.int(), weights)
+    return sums.view(*tile.shape[:dim], len(taps), *tile.shape[dim + 1 :])

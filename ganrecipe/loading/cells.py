@@ -30,7 +30,7 @@ class CellLoader:
         seed = seed if spec.seed is None else spec.seed
         if spec.through:
             return self._travelling(spec, spec.through, seed)
-        truncation = spec.truncation or self.recipe.truncation
+        truncation = self.recipe.truncation if spec.truncation is None else spec.truncation
         context = CellContext(seed, truncation, self.model.name, self.recipe.insist, self.inputs)
         self.made.append(self.architecture.cell(spec, context))
         return self.made[-1]
@@ -38,9 +38,8 @@ class CellLoader:
     def _travelling(self, spec: CellSpec, stops: Sequence[CellSpec], seed: int) -> Cell:
         cells = []
         for index, stop in enumerate(stops):
-            unset = {key: getattr(spec, key) for key in spec.inherited if not getattr(stop, key)}
             try:
-                cells.append(self._cell(stop.model_copy(update=unset), seed))
+                cells.append(self._cell(stop.inheriting(spec), seed))
             except Invalids as error:
                 raise Invalids(error.under("through", index)) from None
         times = evenly(len(cells), spec.loop)

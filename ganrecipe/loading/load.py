@@ -35,6 +35,11 @@ class RecipeLoader:
 
     def load(self, values: dict[str, Any]) -> LoadedRecipe:
         architecture, rows = self.model.architecture, self.recipe.grid
+        try:
+            if self.has_its_model:  # whose family may allow fewer truncations than others do
+                architecture.cell_spec.read({"truncation": self.recipe.truncation})
+        except Invalids as error:
+            self.faults += error.faults
         grid = Grid(len(rows), max(map(len, rows)))
         cells = tuple(self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
         hacks = self._hacks()

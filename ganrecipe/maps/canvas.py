@@ -26,6 +26,7 @@ class Canvas:
     # Colours that bypass the layers, at the features' resolution. They move with the features,
     # but hacks on values leave them alone.
     skip: Stage | None = None
+    unmoved: Stage | None = None  # the layer's own output, for as long as no hack has moved it
     places: Regions = field(default_factory=Separate)  # where the grid's cells lie by now
     apart: "Canvas | None" = None  # after a pack, the cells as they would be without it
     growth: tuple[float, float] = (1, 1)  # down and across, to meet the output's size
@@ -52,7 +53,8 @@ class Canvas:
 
         Regions stretch with their map, so a change of size alone needs no `follow`.
         """
-        canvas = replace(self, features=move(self.features), skip=self.skip and move(self.skip))
+        skip = self.skip and move(self.skip)
+        canvas = replace(self, features=move(self.features), skip=skip, unmoved=None)
         if follow is None:
             return canvas
         conditions = Conditions(self.conditions.cells, follow(self.conditions.regions))

@@ -74,13 +74,16 @@ class Conditions(Node):
     cells: Cells
     regions: Regions
 
-    def over(self, box: Box, shape: Shape, backend: Backend) -> CellWeights:
+    def over(
+        self, box: Box, shape: Shape, backend: Backend, are_costly: bool = False
+    ) -> CellWeights:
+        """If the cells' tables `are_costly`, the processor leaves out all that are not near."""
         if len(self.cells.all) == 1:
             return CellWeights(self.cells.whole, None, box)
         if isinstance(self.regions, Everywhere):
             return CellWeights(self.cells.group((self.regions.cell,)), None, box)
         cells, weights = self.regions.shares(Points.of(box, shape, backend))
-        if backend.is_gpu or len(self.cells.all) <= _FEW:
+        if backend.is_gpu or (len(self.cells.all) <= _FEW and not are_costly):
             return CellWeights(self.cells.whole, Shares(cells, weights), box)
         is_there = torch.bincount(cells.flatten()) > 0
         group = self.cells.group(tuple(is_there.nonzero().flatten().tolist()))

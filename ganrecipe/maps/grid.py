@@ -120,9 +120,10 @@ def _straight(
     fields: tuple[Any, ...], axis: int, span: Span, size: int, backend: Backend
 ) -> tuple[Tensor, Tensor]:
     """Straight borders look the same to every tile of a row or a column."""
-    square = Shape(1, Axis(size), Axis(size), 1)
-    points = Points.of(Box(Span(0, 1), span, span), square, backend)
-    return GridRegions(*fields)._numbered(points, axis)
+    regions = GridRegions(*fields)
+    line = Axis(size, regions.wraps[axis])
+    points = Points.of(Box(Span(0, 1), span, span), Shape(1, line, line, 1), backend)
+    return regions._numbered(points, axis)
 
 
 @lru_cache(maxsize=8)

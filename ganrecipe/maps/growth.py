@@ -53,7 +53,7 @@ def _picked(positions: Tensor, luck: Tensor, old: Axis, size: int) -> Tensor:
     return chosen if old.wraps else chosen.clamp_(0, old.size - 1)
 
 
-class _Sum(Stage):
+class Sum(Stage):
     first: Stage
     second: Stage
     factor: float  # on the second
@@ -65,5 +65,5 @@ class _Sum(Stage):
 def with_detail(small: Stage, large: Stage) -> Stage:
     """`large`, corrected so that it comes out as `small` when it is reduced to that size."""
     reduced = resized(large, *small.shape.box.size[1:], "lanczos")
-    correction = resized(_Sum(small, reduced, -1), *large.shape.box.size[1:], "lanczos")
-    return _Sum(large, correction, 1)
+    correction = resized(Sum(small, reduced, -1), *large.shape.box.size[1:], "lanczos")
+    return Sum(large, correction, 1)

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Box, Shape, Span
+from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
 
@@ -23,8 +23,8 @@ class Points(NamedTuple):
     @staticmethod
     def of(box: Box, shape: Shape, backend: Backend) -> "Points":
         """The centres of the positions in `box`."""
-        y = centres(box.y, shape.y.size, backend).view(1, -1, 1)
-        x = centres(box.x, shape.x.size, backend).view(1, 1, -1)
+        y = centres(box.y, shape.y, backend).view(1, -1, 1)
+        x = centres(box.x, shape.x, backend).view(1, 1, -1)
         maps = backend.positions(box.maps).view(-1, 1, 1)
         return Points(maps, y, x, shape.y.size, shape.x.size, backend, box)
 
@@ -35,8 +35,10 @@ class Points(NamedTuple):
 
 
 @lru_cache(maxsize=1024)  # the tiles of a row or a column share these
-def centres(span: Span, size: int, backend: Backend) -> Tensor:
-    return (backend.positions(span, backend.real) % size + 0.5) / size
+def centres(span: Span, axis: Axis, backend: Backend) -> Tensor:
+    """A position beyond an edge that does not wrap counts as being at that edge."""
+    at = backend.positions(span, backend.real)
+    return ((at % axis.size if axis.wraps else at.clamp_(0, axis.size - 1)) + 0.5) / axis.size
 
 
 class PointMapping(Node):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.kernels.tiles import weighted_rows
+from ganrecipe.kernels.tiles import filtered
 from ganrecipe.maps.stage import Need, Stage
 
 Method = Literal["nearest", "bilinear", "bicubic", "lanczos", "gaussian"]
@@ -86,10 +86,7 @@ class Filtered(Stage):
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         taps, weights = self._taps(getattr(box, self.direction), backend)
-        dim = 1 if self.direction == "y" else 2
-        lines, length = math.prod(tiles[0].shape[:dim]), tiles[0].shape[dim]
-        rows = backend.positions((0, lines), torch.int32).view(-1, 1, 1) * length + taps
-        return weighted_rows(tiles[0].view(lines * length, -1), rows, weights).view(*box.size, -1)
+        return filtered(tiles[0], 1 if self.direction == "y" else 2, taps, weights)
 
     @property
     def _reach(self) -> float:
@@ -118,4 +115,4 @@ class Filtered(Stage):
         if self.method == "lanczos" and not self.old.wraps:  # as image editors do
             weights *= (taps >= 0) & (taps < self.old.size)
         taps = (taps - read.start).clamp_(0, read.length - 1)  # so the others repeat the edge
-        return taps.int(), weights / weights.sum(dim=1, keepdim=True)
+        return taps, weights / weights.sum(dim=1, keepdim=True)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from ganrecipe.identity import Node
 from ganrecipe.inputs import Inputs
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.convolution import Conv
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell, Conditions
 from ganrecipe.maps.stage import Stage
@@ -35,11 +36,20 @@ class Weights(Node):
         raise NotImplementedError
 
 
+def load_conv(weights: Weights, prefix: str, backend: Backend) -> Conv:
+    tensors = weights.read(prefix, backend)
+    return Conv(tensors["weight"], tensors.get("bias"), is_strict=backend.is_strict)
+
+
 class Layer(NamedTuple):
     """The output of a layer for one unbent cell."""
 
     channels: int
-    side: int
+    side: int  # its width, which is also the unit of distance
+    height: int | None = None  # if it is not square
+
+    def __str__(self) -> str:
+        return f"{self.side}×{self.height}" if self.height else str(self.side)
 
 
 class CellContext(NamedTuple):
@@ -92,6 +102,8 @@ class Architecture(BaseModel):
     cell_spec: ClassVar[type[CellSpec]] = CellSpec
     # Entries that its training scripts save next to the generator, and that `convert` needs.
     extra_keys: ClassVar[tuple[str, ...]] = ()
+    # Kinds of model that it could be taken for but cannot draw, with parts of keys that show them.
+    relatives: ClassVar[dict[str, tuple[str, ...]]] = {}
 
     needs_precision: bool = False  # whether small rounding errors show, so that it has no drafts
     # Whether it draws a stretched early map as a larger, sharp picture.
@@ -162,5 +174,5 @@ class Architecture(BaseModel):
         raise NotImplementedError
 
     def finish(self, weights: Weights, canvas: Canvas) -> Stage:
-        """Red, green and blue, from -1 to 1. Features that are not finite must give NaN."""
+        """Red, green, blue and perhaps alpha, from -1 to 1. An overflow must give NaN."""
         raise NotImplementedError

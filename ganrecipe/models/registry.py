@@ -41,3 +41,7 @@ def path_keys() -> set[str]:
 
 def text_keys() -> set[str]:
     return {key for spec in cell_specs() for key in spec.text_keys}
+
+
+def path_mappings() -> set[str]:
+    return {key for spec in cell_specs() for key in spec.path_mappings}

@@ -20,7 +20,7 @@ from ganrecipe.models.checkpoints.reader import read_checkpoint
 from ganrecipe.models.family import Architecture, Part, Weights
 from ganrecipe.models.registry import FAMILIES
 
-_FORM = 3  # raise this when a built-in family's converted tensors or settings change
+_FORM = 4  # raise this when a built-in family's converted tensors or settings change
 _INDEX = "index.json"
 
 _building = threading.RLock()
@@ -71,7 +71,8 @@ class Converted(BaseModel):
 def convert(source: Source, memory: int | None = None) -> tuple[Architecture, Tensors]:
     families = FAMILIES.all().values()
     extra_keys = [key for family in families for key in family.extra_keys]
-    checkpoint = read_checkpoint(source.path, source.config, extra_keys, memory)
+    relatives = {name: signs for family in families for name, signs in family.relatives.items()}
+    checkpoint = read_checkpoint(source.path, source.config, extra_keys, relatives, memory)
     family = next((family for family in families if family.recognises(checkpoint)), None)
     if family is None:
         known = "; ".join([", ".join(FAMILIES.all()), *FAMILIES.failures])
@@ -178,9 +179,10 @@ class StoredWeights(Weights):
     def part(
         self, build: Callable[[Weights, str, Backend], Part], prefix: str, backend: Backend
     ) -> Part:
-        if (prefix, backend) not in self._parts:
+        key = build, prefix, backend
+        if key not in self._parts:
             with _building:
-                if (prefix, backend) not in self._parts:  # unless another thread just did it
-                    self._parts[prefix, backend] = build(self, prefix, backend)
-        part: Part = self._parts[prefix, backend]
+                if key not in self._parts:  # unless another thread just did it
+                    self._parts[key] = build(self, prefix, backend)
+        part: Part = self._parts[key]
         return part

@@ -11,7 +11,9 @@ from ganrecipe.recipe.output import Output
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
 
 
-def encode(pixels: Path | Pixels, box: Box, output: Output, xmp: bytes, path: Path) -> None:
+def encode(
+    pixels: Path | Pixels, box: Box, output: Output, xmp: bytes, path: Path, channels: int = 3
+) -> None:
     """`pixels` is an array, or a file of raw rows."""
     import pyvips
 
@@ -19,16 +21,18 @@ def encode(pixels: Path | Pixels, box: Box, output: Output, xmp: bytes, path: Pa
     sample, space = ("uchar", "srgb") if output.bits == 8 else ("ushort", "rgb16")
     per_mm = (output.resolution or 72) / 25.4
     try:
-        size = box.x.length, box.y.length, 3
+        size = box.x.length, box.y.length, channels
         if isinstance(pixels, Path):
             image = pyvips.Image.rawload(str(pixels), *size, format=sample)
         else:
             image = pyvips.Image.new_from_memory(pixels.data, *size, sample)
         image = image.copy(interpretation=space, xres=per_mm, yres=per_mm)
+        if channels == 4 and output.format == "jpeg":
+            image = image.flatten(background=255)
         if xmp:
             image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
         save = getattr(image, f"{output.format}save")
-        save(str(path), profile="srgb", **_settings(output, 3 * box.area * output.bits // 8))
+        save(str(path), profile="srgb", **_settings(output, channels * box.area * output.bits // 8))
     except pyvips.Error as error:
         path.unlink(missing_ok=True)
         reason = error.detail.strip().partition("\n")[0]

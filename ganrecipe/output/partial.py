@@ -66,14 +66,14 @@ def check_space(folder: Path, needed: int) -> None:
 
 
 class PartialPicture:
-    """Raw rows of RGB for `box`, and a journal of the blocks written, each with its checksum.
+    """Raw rows of pixels for `box`, and a journal of the blocks written, each with its checksum.
 
     The checksums make it safe to resume after a crash that lost some of the writes.
     """
 
-    def __init__(self, stem: Path, box: Box, bits: int) -> None:
+    def __init__(self, stem: Path, box: Box, bits: int, channels: int = 3) -> None:
         self.pixels, self.journal = stem.with_suffix(".pixels"), stem.with_suffix(".journal")
-        self.box, self.pixel_bytes = box, 3 * bits // 8
+        self.box, self.pixel_bytes = box, channels * bits // 8
 
     def missing(self, blocks: list[Box]) -> list[Box]:
         if not (self.journal.exists() and self.pixels.exists()):
@@ -96,7 +96,7 @@ class PartialPicture:
             journal.write(f"\n{_name(block)}={zlib.crc32(pixels.data)}")
 
     def whole(self) -> Pixels:
-        """For 8 bits."""
+        """For RGB in 8 bits."""
         return np.fromfile(self.pixels, np.uint8).reshape(*self.box.size[1:], 3)
 
     def _read(self, block: Box) -> bytes:

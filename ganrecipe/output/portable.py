@@ -11,8 +11,9 @@ from typing import Any
 
 import yaml
 
+from ganrecipe import limits
 from ganrecipe.errors import RecipeError
-from ganrecipe.identity import Dependency
+from ganrecipe.identity import Dependency, hash_json
 from ganrecipe.loading.work import Work
 from ganrecipe.models.registry import cell_specs, path_keys
 from ganrecipe.plan.plan import Plan
@@ -45,7 +46,7 @@ def _cut(name: str) -> str:
 def frame_recipe(work: Work, plan: Plan, names: Names) -> dict[str, Any]:
     """The recipe of one picture, with its templates expanded."""
     values = plan.loaded.values | {"model": plan.model.reference}
-    return {"version": VERSION} | _self_contained(values, work, names)
+    return {"version": VERSION} | documents_written_in(values, work.inputs.documents, names)
 
 
 def whole_recipe(
@@ -60,9 +61,8 @@ def whole_recipe(
     changes = [(".".join(path), value.plain()) for path, value in document.later]
     variables = _used(values.pop("vars", None) or {}, repr((values, changes)) + also_used)
     values = {"version": VERSION} | ({"vars": variables} if variables else {}) | values
-    return without_folders(_self_contained(values, work, names), names), without_folders(
-        changes, names
-    )
+    values = documents_written_in(values, work.inputs.documents, names)
+    return without_folders(values, names), without_folders(changes, names)
 
 
 def _with_settings(document: Document, frames: int) -> Document:
@@ -88,26 +88,56 @@ def _used(variables: dict[str, Any], text: str) -> dict[str, Any]:
     return {name: value for name, value in variables.items() if name in used}
 
 
-def _self_contained(values: dict[str, Any], work: Work, names: Names) -> dict[str, Any]:
+def documents_written_in(
+    values: dict[str, Any], documents: Mapping[str, Any], names: Names | None = None
+) -> dict[str, Any]:
+    """The recipe with its genomes and latents in it, and with `names` for its other files."""
     specs, keys, whole = cell_specs(), file_keys(), path_keys()
 
     def rewritten(value: Any, key: str) -> Any:
         for spec in specs:
-            value = spec.inlined(value, key, work.inputs.documents)
+            value = spec.inlined(value, key, documents)
         if isinstance(value, list):
             return [rewritten(item, key) for item in value]
         if isinstance(value, dict) and key not in whole:
             return {name: rewritten(item, name) for name, item in value.items()}
         is_path = isinstance(value, str) and key in keys and "${{" not in value
-        return names.get(value, _cut(value)) if is_path else value
+        return (names or {}).get(value, _cut(value)) if is_path else value
 
     return rewritten(values, "")
 
 
+def documents_moved_out(recipe: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The recipe with its genomes and latents named and not written in, and those by name.
+
+    Written in, a large grid of them would be past the limit on a recipe's values.
+    """
+    keys, documents = path_keys(), {}
+
+    def moved(value: Any, key: str, depth: int) -> Any:
+        if key in keys and isinstance(value, dict) and not _is_computed(value):
+            name = f"{key}s/{hash_json(value)[:16]}.json"
+            documents[name] = value
+            return name
+        if isinstance(value, dict) and depth <= limits.NESTING:
+            return {name: moved(item, name, depth + 1) for name, item in value.items()}
+        if isinstance(value, list) and depth <= limits.NESTING:
+            return [moved(item, "", depth + 1) for item in value]
+        return value
+
+    return moved(recipe, "", 0), documents
+
+
+def _is_computed(value: object) -> bool:
+    return any(sign in repr(value) for sign in ("${{", "'keys'"))
+
+
 def without_folders(value: Any, names: Names) -> Any:
     """`value` without the absolute paths that its variables and expressions may hold."""
+    if isinstance(value, dict) and "numbers" in value:  # a latent, whose base64 has slashes
+        return value
     if isinstance(value, dict):
-        return {key: without_folders(item, names) for key, item in value.items()}
+        return {without_folders(k, names): without_folders(x, names) for k, x in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(without_folders(item, names) for item in value)
     if not isinstance(value, str) or not re.search(r"[/\\]", value):

@@ -36,15 +36,15 @@ class PackedRecord(NamedTuple):
 
 class Record(BaseModel):
     format: int = FORMAT
-    recipe: dict[str, Any]  # with its bases merged in, and its genomes written in
+    recipe: dict[str, Any]  # with its bases merged in
     dependencies: list[Dependency]  # the files and code that are not carried
+    documents: dict[str, Any] = {}  # the genomes, latents and directions that it names
     draft: bool
     versions: dict[str, str]
     sources: list[str] = []  # if asked for: the recipe's text, then those of its bases
 
     # A video or a contact sheet keeps its recipe's templates, and may need these as well.
     changes: list[tuple[str, Any]] = []  # settings that apply once the templates are expanded
-    documents: dict[str, Any] = {}  # genomes that only an expression names
     frames: tuple[int, int] | None = None
     axes: list[list[str]] = []
     size: int | None = Field(None, ge=16, le=1024)  # of each picture on a contact sheet

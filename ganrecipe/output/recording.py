@@ -64,6 +64,8 @@ class Recorder:
         names = portable.public_names(dependencies)
         needed = (d._replace(name=names.get(d.name, d.name)) for d in dependencies)
         texts = self.work.document.texts.values() if self.with_source else []
+        fields["recipe"], documents = portable.documents_moved_out(fields["recipe"])
+        fields["documents"] = fields.get("documents", {}) | documents  # each only once
         return Record(
             dependencies=list(dict.fromkeys(d for d in needed if d.kind in _NOT_CARRIED)),
             draft=self.options.draft and not plan.model.architecture.needs_precision,

@@ -62,12 +62,15 @@ class PictureFile:
 
     def job(self, folder: Path) -> Job:
         """Draws what is not in `folder` yet, and then writes the file."""
-        drawn = partial.PartialPicture(folder / self.identity, self.box, self.output.bits)
+        channels = self.plan.picture.shape.channels
+        drawn = partial.PartialPicture(folder / self.identity, self.box, self.output.bits, channels)
 
         def finish() -> None:
             if encoder_memory(self.output, self.box) > 10**7:
                 trim()
-            encode(drawn.pixels, self.box, self.output, self.record.xmp, folder / "encoding")
+            encode(
+                drawn.pixels, self.box, self.output, self.record.xmp, folder / "encoding", channels
+            )
             self.target.replace_with(folder / "encoding", self.record.attachment)
 
         blocks = drawn.missing(self.drawing.blocks)

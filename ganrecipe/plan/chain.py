@@ -80,6 +80,7 @@ class Chain:
             self.grid,
             self.layers[-1].side,
             attention.window if isinstance(attention, AttentionWindow) else attention,
+            unmoved=features,
         )
 
     def _advance(self, canvas: Canvas, layer: int) -> Canvas:
@@ -89,7 +90,7 @@ class Chain:
             self.faults.append(fault)
             return self._advance(replace(canvas, attention="auto"), layer)
         apart = canvas.apart and self._advance(canvas.apart, layer)  # computed only if it is read
-        return replace(canvas, side=self.layers[layer].side, apart=apart)
+        return replace(canvas, side=self.layers[layer].side, apart=apart, unmoved=canvas.features)
 
     def _bend(self, canvas: Canvas, placed: Placed, seed: int) -> Canvas:
         own_seed = getattr(placed.hack, "seed", None)

@@ -76,7 +76,7 @@ class Plan:
 
     @property
     def picture(self) -> Stage:
-        """Red, green and blue from -1 to 1, at the output's size."""
+        """Red, green, blue and perhaps alpha, from -1 to 1, at the output's size."""
         return self.steps[-1].stage
 
     @property

@@ -12,7 +12,7 @@ from typing import Any
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, quoted
 from ganrecipe.inputs import Inputs
-from ganrecipe.models.registry import named_model, path_keys
+from ganrecipe.models.registry import named_model, path_keys, path_mappings
 from ganrecipe.recipe import overrides, yaml_text
 from ganrecipe.recipe.animation import Animation
 from ganrecipe.recipe.overrides import Changes, Override
@@ -149,9 +149,15 @@ class Document:
 
     def rebased(self, tree: Item) -> Item:
         """`tree` with the paths that were written in a base as seen from this recipe's folder."""
-        keys = file_keys()
+        keys, mappings = file_keys(), path_mappings()
+
+        def rebase_key(name: str, item: Item) -> str:
+            way = self.bases.get((item.key_place or item.place).file)
+            return _joined(way, name) if way and "." in name and "${{" not in name else name
 
         def rebase(item: Item, key: str) -> Item:
+            if key in mappings and isinstance(item.value, dict):
+                return item._replace(value={rebase_key(k, x): x for k, x in item.value.items()})
             way = self.bases.get(item.place.file)
             is_path = key in keys and isinstance(item.value, str)
             if not (way and is_path) or re.fullmatch(r"\$\{\{.*\}\}", item.value):

@@ -39,7 +39,7 @@ def _parse(text: str) -> Override:
 
 
 def _override(name: str, value: object, origin: str) -> Override:
-    path = tuple(name.split("."))
+    path = tuple(re.split(r"\.(?!(?:npy|npz|pt|json)(?:\.|$))", name))  # a key may name a file
     return Override(path, from_python(value, Place(origin), SizeLimit(), depth=len(path)))
 
 

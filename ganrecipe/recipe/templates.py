@@ -9,6 +9,7 @@ from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, did_you_mean, quoted
 from ganrecipe.recipe.animation import Keyframes
 from ganrecipe.recipe.expressions import compile_expression
+from ganrecipe.recipe.seed_ranges import with_ranges_expanded
 from ganrecipe.recipe.tree import Item, SizeLimit, from_python
 from ganrecipe.specs.settings import Settings, whole
 
@@ -64,7 +65,7 @@ class Expander:
 
     def grid(self, item: Item) -> Item:
         if not (isinstance(item.value, dict) and "cell" in item.value):
-            return self.expand(item, {})
+            return with_ranges_expanded(self.expand(item, {}))
         sides = {key: side for key, side in item.value.items() if key != "cell"}
         size = self.expand(item._replace(value=sides), {})
         try:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ganrecipe.engine.cache import FeatureCache
-from ganrecipe.engine.drawing import Drawing, Pixels, region_of
+from ganrecipe.engine.drawing import Drawing, Pixels, opaque, region_of
 from ganrecipe.engine.options import Options, Region
 from ganrecipe.geometry import Box
 from ganrecipe.identity import digest
@@ -65,9 +65,10 @@ class Renderer:
         self, plan: Plan, region: Region | None = None, progress: Progress = lambda pixels: None
     ) -> Pixels:
         """The picture in memory, in 8 bits."""
-        size = 3 * region_of(plan.box, region or self.options.region).area
+        channels = plan.picture.shape.channels
+        size = channels * region_of(plan.box, region or self.options.region).area
         drawing = self.prepare(plan, region, held=size, afterwards=size * 4 // 3)  # for Pillow
-        picture = np.empty((*drawing.box.size[1:], 3), np.uint8)
+        picture = np.empty((*drawing.box.size[1:], channels), np.uint8)
         self.run([into_array(drawing, picture)], progress)
         return picture
 
@@ -77,9 +78,9 @@ class Renderer:
 
 
 def into_array(drawing: Drawing, array: Pixels) -> Job:
-    """A job that draws its picture from the top left of `array`."""
+    """A job that draws its picture from the top left of `array`, which may lack its alpha."""
 
     def write(block: Box, pixels: Pixels) -> None:
-        array[block.within(drawing.box)[1:]] = pixels
+        array[block.within(drawing.box)[1:]] = opaque(pixels) if array.shape[2] == 3 else pixels
 
     return Job(drawing, drawing.blocks, write)

@@ -3,16 +3,40 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PlainValidator, TypeAdapter, ValidationError, model_validator
 
-from ganrecipe.errors import Invalid
+from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.specs.easing import Ease
+from ganrecipe.specs.explain import explain
 from ganrecipe.specs.settings import Flag, Number, Seed, Settings
 
 # `--set` uses this key to keep a cell's shorthand when it adds other keys to the cell.
 SHORTHAND = "main"
 
-Truncation = Annotated[Number, Field(gt=0, le=1)]
+Truncation = Annotated[Number, Field(ge=-10, le=10)]  # a family may allow less
+Weight = Annotated[Number, Field(ge=-1000, le=1000)]
+
+RANDOM = "random"  # a class that the cell's seed picks
+
+_WEIGHTS: TypeAdapter[dict[str, float]] = TypeAdapter(dict[str, Weight])
+
+
+def _mix(value: object) -> dict[str, float]:
+    """A class, or a mapping of class to weight, as weights by name. The model knows the names."""
+    if isinstance(value, bool) or not isinstance(value, int | str | dict):
+        remedy = "Write a name, such as valley, or an index."
+        raise Invalid(f"{quoted(value)} is not a class", remedy)
+    if value == {}:
+        raise Invalid("This mix has no classes", "Write {valley: 0.6, alp: 0.4}, for example.")
+    try:
+        return _WEIGHTS.validate_python(value) if isinstance(value, dict) else {str(value): 1.0}
+    except ValidationError as error:
+        raise Invalids(explain(error, [])) from None
+
+
+Mix = Annotated[
+    dict[str, float], PlainValidator(_mix, json_schema_input_type=str | int | dict[str, Weight])
+]
 
 
 class CellSpec(Settings):
@@ -20,7 +44,8 @@ class CellSpec(Settings):
 
     main: ClassVar[str | None] = "seed"
     inherited: ClassVar[tuple[str, ...]] = ("truncation",)  # by the stops of a travelling cell
-    path_keys: ClassVar[tuple[str, ...]] = ()  # whose values, if they are text, name JSON files
+    path_keys: ClassVar[tuple[str, ...]] = ()  # whose values, if they are text, name files
+    path_mappings: ClassVar[tuple[str, ...]] = ()  # whose own keys name files, if they have a dot
     text_keys: ClassVar[tuple[str, ...]] = ()  # whose values stay as typed, even if like a number
 
     seed: Seed | None = Field(None, description="This cell's own seed.")
@@ -56,6 +81,11 @@ class CellSpec(Settings):
         """A part of a recipe that stands under `key`, with a file that it names written into it."""
         is_path = key in cls.path_keys and isinstance(value, str)
         return documents.get(value, value) if is_path else value
+
+    def inheriting(self, traveller: Self) -> Self:
+        """This stop of a travelling cell, with the keys that it takes from that cell."""
+        unset = (key for key in self.inherited if getattr(self, key) is None)
+        return self.model_copy(update={key: getattr(traveller, key) for key in unset})
 
     def stops(self) -> list[Self]:
         """The cells that it travels through, or else itself."""

@@ -1,7 +1,8 @@
 """How a value travels from one key to the next."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -39,6 +40,17 @@ def between(times: Sequence[float], t: float, loops: bool, ease: Ease) -> tuple[
         return max(after - 1, 0), max(after - 1, 0), 0
     fraction = _CURVES[ease]((t - start) / (stop - start))
     return (after - 1) % len(times), after % len(times), fraction
+
+
+def mixed_weights(
+    start: Iterable[tuple[int, float]], stop: Iterable[tuple[int, float]], fraction: float
+) -> tuple[tuple[int, float], ...]:
+    """The weights of classes, by their numbers, part of the way from one mix to another."""
+    weights: dict[int, float] = defaultdict(float)
+    for mix, share in (start, 1 - fraction), (stop, fraction):
+        for number, weight in mix:
+            weights[number] += share * weight
+    return tuple(sorted(weights.items()))
 
 
 def slerp(

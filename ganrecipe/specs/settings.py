@@ -1,5 +1,6 @@
 """The base of every mapping in a recipe, and the kinds of number in them."""
 
+import re
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -8,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ModelWrapValidatorHandler,
+    PlainValidator,
     ValidationError,
     model_validator,
 )
@@ -38,6 +40,24 @@ def whole(least: int, most: int | None = None) -> Any:
 
 Index = Annotated[int, *whole(0)]
 Seed = Annotated[int, *whole(0, 2**32 - 1)]
+
+
+def read_ranges(value: object) -> tuple[range, ...]:
+    """From 3, 0..63, or a list of those."""
+    ranges = []
+    for part in value if isinstance(value, list) and value else [value]:
+        match = re.fullmatch(r"([0-9]{1,6})(?: *(?:\.\.|-) *([0-9]{1,6}))?", str(part))
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            remedy = "Write a list such as [0, 2, 5], or a range such as 0..7, which includes 7."
+            raise Invalid(f"{quoted(part)} is not a number from 0 on, or a range of them", remedy)
+        ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return tuple(ranges)
+
+
+Ranges = Annotated[
+    tuple[range, ...],
+    PlainValidator(read_ranges, json_schema_input_type=int | str | list[int | str]),
+]
 
 
 def one_or_both(kind: Any) -> BeforeValidator:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ganrecipe.engine.cache import FeatureCache
-from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.drawing import Pixels, opaque
 from ganrecipe.engine.options import Options
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
@@ -140,7 +140,7 @@ class Previewer:
 
         def show(box: Box, pixels: Pixels) -> None:
             left, top = region.left + box.x.start - x, region.top + box.y.start - y
-            blocks.append(PreviewBlock(left, top, pixels))
+            blocks.append(PreviewBlock(left, top, opaque(pixels)))
             picture.tiles.append(blocks[-1])
             self._report(picture)
 

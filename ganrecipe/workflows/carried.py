@@ -2,18 +2,18 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalids, printable
 from ganrecipe.hacks.registry import find_hack
-from ganrecipe.identity import Dependency, hash_file, hash_json, plug_in_hash
+from ganrecipe.identity import Dependency, hash_file, plug_in_hash
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.work import PathLike, Work, chosen_model
 from ganrecipe.models.download import local_copies
 from ganrecipe.models.family import Published
 from ganrecipe.models.model import find_model
-from ganrecipe.models.registry import FAMILIES, named_model, path_keys
+from ganrecipe.models.registry import FAMILIES, named_model
+from ganrecipe.output.portable import documents_moved_out
 from ganrecipe.output.record import Record, read_record
 from ganrecipe.output.recording import versions
 from ganrecipe.output.trailer import CONTAINERS
@@ -50,31 +50,6 @@ def open_work(
     for name, value in record.changes:
         document = document.changed({name: value})
     return Work.of(document, model, changes, inputs)
-
-
-def documents_moved_out(recipe: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The recipe with its genomes named and not written in, and those genomes by their names.
-
-    Written in, a large grid of them would be past the limit on a recipe's values.
-    """
-    keys, documents = path_keys(), {}
-
-    def moved(value: Any, key: str, depth: int) -> Any:
-        if key in keys and isinstance(value, dict) and not _is_computed(value):
-            name = f"{key}s/{hash_json(value)[:16]}.json"
-            documents[name] = value
-            return name
-        if isinstance(value, dict) and depth <= limits.NESTING:
-            return {name: moved(item, name, depth + 1) for name, item in value.items()}
-        if isinstance(value, list) and depth <= limits.NESTING:
-            return [moved(item, "", depth + 1) for item in value]
-        return value
-
-    return moved(recipe, "", 0), documents
-
-
-def _is_computed(value: object) -> bool:
-    return any(sign in repr(value) for sign in ("${{", "'keys'"))
 
 
 def find_files(record: Record, picture: Path, model: PathLike | None) -> tuple[Path, list[str]]:

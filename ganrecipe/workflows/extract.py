@@ -9,10 +9,10 @@ import yaml
 
 from ganrecipe import files, limits
 from ganrecipe.errors import RecipeError, UsageError, printable
+from ganrecipe.output.portable import documents_moved_out, documents_written_in
 from ganrecipe.output.record import Record
 from ganrecipe.output.target import refusal
 from ganrecipe.recipe import yaml_text
-from ganrecipe.workflows.carried import documents_moved_out
 
 
 def source_text(record: Record, picture: Path) -> str:
@@ -26,21 +26,21 @@ def source_text(record: Record, picture: Path) -> str:
 
 def recipe_text(record: Record) -> str:
     """The recipe in one piece, with its genomes written in."""
-    text = _as_yaml(record.recipe, record)
+    text = _as_yaml(documents_written_in(record.recipe, record.documents), record)
     try:
         if len(text.encode()) <= limits.FILE_BYTES and yaml_text.parse(text, ""):
             return text
     except RecipeError:
         pass
     raise UsageError(
-        "With its genomes written in, this recipe is past the limit on a recipe's size.\n"
+        "With its genomes and latents written in, this recipe is past the limit on size.\n"
         "Add -o FILE, which saves them beside it. `ganrecipe render` also draws the picture itself."
     )
 
 
 def save_recipe(record: Record, path: Path, force: bool) -> None:
     """The recipe, and its genomes in files of their own."""
-    values, documents = documents_moved_out(record.recipe)
+    values, documents = documents_moved_out(documents_written_in(record.recipe, record.documents))
     texts = {path.parent / name: json.dumps(value) + "\n" for name, value in documents.items()}
     save_texts(texts | {path: _as_yaml(values, record)}, force)
 
@@ -73,6 +73,9 @@ def _printable(text: str) -> str:
 
 class _Dumper(yaml.SafeDumper):
     """Also quotes text that a recipe's reader would take for a number, such as 1e3."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return not (isinstance(data, dict) and "numbers" in data)  # a latent is long
 
 
 _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", yaml_text.NUMBER, list("+-.0123456789"))

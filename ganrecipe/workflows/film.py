@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ganrecipe.engine.drawing import opaque
 from ganrecipe.engine.trimming import trim
 from ganrecipe.errors import UsageError
 from ganrecipe.extras import require
@@ -88,7 +89,9 @@ class Film:
                 drawn = self._drawn(folder, identity)
                 blocks = drawn.missing(drawing.blocks)
                 progress(self.box.area - sum(block.area for block in blocks))
-                return Job(drawing, blocks, drawn.write)
+                return Job(
+                    drawing, blocks, lambda block, pixels: drawn.write(block, opaque(pixels))
+                )
 
             self.renderer.run(map(job, frames), progress)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.drawing import Pixels, opaque
 from ganrecipe.geometry import Box
 from ganrecipe.loading.work import Work
 from ganrecipe.plan.plan import Plan
@@ -29,8 +29,9 @@ def sample(work: Work, renderer: Renderer) -> Pixels:
 def _summary(plan: Plan, renderer: Renderer) -> Pixels:
     """The whole picture in small, and some of it at full detail."""
     if _is_mural(plan):
-        return _joined([renderer.pixels(plan, at) for at in _crops(plan.box, 2 * _CROP)], axis=1)
-    picture = renderer.pixels(plan)
+        crops_at = _crops(plan.box, 2 * _CROP)
+        return _joined([opaque(renderer.pixels(plan, at)) for at in crops_at], axis=1)
+    picture = opaque(renderer.pixels(plan))
     crops = [picture[y : y + h, x : x + w] for x, y, w, h in _crops(plan.box, _CROP)]
     return _joined([_reduced(picture), _joined(crops, axis=0)], axis=1)
 

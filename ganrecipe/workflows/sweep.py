@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 import shlex
+from collections.abc import Callable
 from decimal import Decimal
 
 from ganrecipe import limits
@@ -53,16 +54,26 @@ def _split(values: str) -> list[str]:
     return parts
 
 
+def as_options(settings: list[str]) -> list[str]:
+    return [f"--set {shlex.quote(setting)}" for setting in settings]
+
+
 def sweep(
-    work: Work, axes: list[list[str]], longest: int, renderer: Renderer, saving: Saving, name: str
+    work: Work,
+    axes: list[list[str]],
+    longest: int,
+    renderer: Renderer,
+    saving: Saving,
+    name: str,
+    label: Callable[[list[str]], list[str]] = as_options,
 ) -> None:
     """Write a contact sheet. The first axis runs across, and any second one down."""
-    path, variants = saving.path(f"{name}-sweep.png"), _variants(axes)
+    path, variants = saving.path(f"{name}.png"), _variants(axes)
     format_of(path)
     plans = [work.changed(variant).plan().reduced(longest) for variant in variants]
     for notice in dict.fromkeys(notice for plan in plans for notice in plan.notices):
         tell(notice)
-    labels = [[f"--set {shlex.quote(setting)}" for setting in variant] for variant in variants]
+    labels = list(map(label, variants))
     columns = len(axes[0]) if len(axes) == 2 else math.ceil(math.sqrt(len(variants)))
     sheet = ContactSheet([plan.box for plan in plans], labels, columns)
     output = settings_for(path, sheet.box, Output(quality=90))

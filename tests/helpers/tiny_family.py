@@ -8,11 +8,10 @@ import torch
 
 import ganrecipe
 from ganrecipe.geometry import Axis, Shape
-from ganrecipe.kernels.convolution import Conv
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
-from ganrecipe.models.family import Architecture, Description, Layer, Weights
+from ganrecipe.models.family import Architecture, Description, Layer, Weights, load_conv
 from ganrecipe.specs.cells import CellSpec
 
 HUES = {"red": 0, "green": 1, "blue": 2}
@@ -57,7 +56,7 @@ class Tinted(Stage):
 
 class Mixer:
     def __init__(self, weights, prefix, backend):
-        self.conv, self.backend = Conv(weights.read(prefix, backend)["weight"]), backend
+        self.conv, self.backend = load_conv(weights, prefix, backend), backend
 
     def tints(self, group):
         return self.backend.tensor(torch.tensor([cell.tint for cell in group.cells]))

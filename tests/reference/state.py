@@ -21,7 +21,7 @@ class State:
         return self.z.shape[3] / self.side, self.z.shape[2] / self.side
 
     def move(self, function, follow=lambda regions: regions):
-        self.z = function(self.z)
+        self.z, self.unmoved = function(self.z), None
         self.skip = None if self.skip is None else function(self.skip)
         self.places, self.conditions = follow(self.places), follow(self.conditions)
 

@@ -11,36 +11,60 @@ from tests.reference.original import blended, convolve
 BLUR = torch.outer(*[torch.tensor([1.0, 3, 3, 1])] * 2) / 16
 
 
-class StyleGAN2:
+class Mapped:
+    """What the three StyleGANs share. A cell may give its rows of w itself, under that key."""
+
     def __init__(self, weights, clamp=None):
-        self.weights, self.clamp = weights, clamp or math.inf
-        self.depth = sum(key.endswith("torgb.weight") for key in weights)
-        self.ws = {}
+        self.weights, self.clamp, self.ws = weights, clamp or math.inf, {}
 
     def dense(self, x, name, rate=1):
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         return rate * (x @ weight.T / math.sqrt(weight.shape[1]) + bias)
 
+    def mapping_layer(self, x, name):
+        return activation(self.dense(x, name, 0.01))
+
     def w(self, cell):
-        if cell["seed"] not in self.ws:
-            length = self.weights["mapping.fc0.weight"].shape[1]
-            x = torch.tensor(np.random.RandomState(cell["seed"]).randn(1, length)).float()
-            x = x / (x.square().mean() + 1e-8).sqrt()
+        key = cell["seed"], repr(cell.get("class"))
+        if key not in self.ws:
+            z = np.random.RandomState(cell["seed"]).randn(1, len(self.weights["mapping.w_avg"]))
+            parts = [torch.tensor(z).float()]
+            if "mapping.embed.weight" in self.weights:
+                label = torch.zeros(1, self.weights["mapping.embed.weight"].shape[1])
+                for number, weight in cell["class"].items():
+                    label[0, number] = weight
+                parts.append(self.dense(label, "mapping.embed"))
+            x = torch.cat([part / (part.square().mean() + 1e-8).sqrt() for part in parts], dim=1)
             for index in range(sum(key.startswith("mapping.fc") for key in self.weights) // 2):
-                x = activation(self.dense(x, f"mapping.fc{index}", 0.01))
-            self.ws[cell["seed"]] = x
+                x = self.mapping_layer(x, f"mapping.fc{index}")
+            self.ws[key] = x
         average = self.weights["mapping.w_avg"]
-        return average + cell["truncation"] * (self.ws[cell["seed"]] - average)
+        return average + cell["truncation"] * (self.ws[key] - average)
+
+    def row(self, cell, row):
+        return cell["w"][row][None] if "w" in cell else self.w(cell)
+
+    def clamped(self, x):
+        return x if self.clamp == math.inf else x.clamp(-self.clamp, self.clamp)
+
+
+class StyleGAN2(Mapped):
+    @property
+    def depth(self):
+        return sum(key.endswith("torgb.weight") for key in self.weights)
 
     def start(self, state):
+        state.side = self.weights["synthesis.b4.const"].shape[-1]
         return self.weights["synthesis.b4.const"].repeat(len(state.cells), 1, 1, 1)
 
     def advance(self, state, layer):
         block = f"synthesis.b{4 << layer}"
         if layer:
             colours = state.padded(self.colours(state, layer - 1), 1, 1, "zero")
-            kernels = BLUR.expand(3, 1, 4, 4)
-            state.skip = F.conv_transpose2d(colours, kernels, stride=2, padding=3, groups=3)
+            kernels = BLUR.expand(colours.shape[1], 1, 4, 4)
+            state.skip = F.conv_transpose2d(
+                colours, kernels, stride=2, padding=3, groups=len(kernels)
+            )
             state.z = self.styled(state, f"{block}.conv0")
         state.z = self.styled(state, f"{block}.conv1")
         return 2 if layer else 1
@@ -55,7 +79,9 @@ class StyleGAN2:
         return state.z * styles, weight / math.sqrt(weight[0].numel())
 
     def style(self, cell, name):
-        return self.dense(self.w(cell), f"{name}.affine")
+        _, block, role = name.split(".")
+        row = 2 * (int(block[1:]).bit_length() - 3) + ["conv0", "conv1", "torgb"].index(role) - 1
+        return self.dense(self.row(cell, row), f"{name}.affine")
 
     def colours(self, state, layer):
         name = f"synthesis.b{4 << layer}.torgb"
@@ -71,12 +97,13 @@ class StyleGAN2:
             return (styled.square().sum((1, 2, 3))[None] + 1e-8).rsqrt()
 
         noise = self.weights[f"{name}.noise_const"] * self.weights[f"{name}.noise_strength"]
-        rows, columns = (torch.arange(size) % len(noise) for size in x.shape[2:])
-        x = torch.addcmul(noise[rows][:, columns], x, blended(state, x, demodulation))
+        x = torch.addcmul(repeated(noise, x), x, blended(state, x, demodulation))
         return self.clamped(activation(x + self.weights[f"{name}.bias"][:, None, None]))
 
-    def clamped(self, x):
-        return x if self.clamp == math.inf else x.clamp(-self.clamp, self.clamp)
+
+def repeated(noise, x):
+    rows, columns = (torch.arange(a) % b for a, b in zip(x.shape[2:], noise.shape, strict=True))
+    return noise[rows][:, columns]
 
 
 def activation(x):

@@ -17,9 +17,8 @@ from ganrecipe.kernels.tiles import channels_first, channels_last
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.points import soft_step
 from ganrecipe.maps.stage import Need, Stage
-from ganrecipe.models.biggan.layers import load_conv
 from ganrecipe.models.checkpoints.checkpoint import Tensors
-from ganrecipe.models.family import Weights
+from ganrecipe.models.family import Weights, load_conv
 
 _GLOBAL_AREA = 16  # cells, up to which the default is the model's own attention
 _DEFAULT_WINDOW = 1  # cells: as much as a position saw when the model was trained

@@ -5,19 +5,16 @@ from statistics import NormalDist
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, PlainValidator, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from ganrecipe.errors import Invalid, Invalids, quoted
+from ganrecipe.errors import Invalid, quoted
 from ganrecipe.geometry import Floats
 from ganrecipe.models.biggan import genomes
 from ganrecipe.models.biggan.classes import imagenet
-from ganrecipe.specs.cells import CellSpec
-from ganrecipe.specs.explain import explain
+from ganrecipe.models.latents.offsets import Offsets
+from ganrecipe.models.latents.spec import LatentCellSpec
+from ganrecipe.specs.cells import Mix
 from ganrecipe.specs.settings import Number
-
-Weight = Annotated[Number, Field(ge=-1000, le=1000)]
-
-_WEIGHTS: TypeAdapter[dict[str, float]] = TypeAdapter(dict[str, Weight])
 
 
 class ClassCell(NamedTuple):
@@ -26,6 +23,7 @@ class ClassCell(NamedTuple):
     truncation: float
     latent: tuple[float, ...] | None = None  # if given, it is used as it is, and the seed is not
     notice: str = ""
+    offsets: Offsets = ()
 
     def z(self, length: int) -> tuple[float, ...] | Floats:
         return self.latent or truncated_latent(self.seed, self.truncation, length)
@@ -42,32 +40,17 @@ def truncated_latent(seed: int, truncation: float, length: int) -> Floats:
     return truncation * np.array(list(map(normal.inv_cdf, levels.tolist())), np.float32)
 
 
-def _mix(value: object) -> dict[str, float]:
-    """A class, or a mapping of class to weight, as weights by name. The model knows the names."""
-    if isinstance(value, bool) or not isinstance(value, int | str | dict):
-        remedy = "Write a name, such as valley, or an index."
-        raise Invalid(f"{quoted(value)} is not a class", remedy)
-    if value == {}:
-        raise Invalid("This mix has no classes", "Write {valley: 0.6, alp: 0.4}, for example.")
-    try:
-        return _WEIGHTS.validate_python(value) if isinstance(value, dict) else {str(value): 1.0}
-    except ValidationError as error:
-        raise Invalids(explain(error, [])) from None
-
-
-Mix = Annotated[
-    dict[str, float], PlainValidator(_mix, json_schema_input_type=str | int | dict[str, Weight])
-]
-
-
-class ClassCellSpec(CellSpec):
+class ClassCellSpec(LatentCellSpec):
     """A class by name, index or WordNet id; an Artbreeder address; or a mapping."""
 
     main = "class"
-    inherited = "classes", "truncation"
-    path_keys = ("genome",)
+    inherited = "classes", *LatentCellSpec.inherited
+    path_keys = "genome", *LatentCellSpec.path_keys
     text_keys = ("artbreeder",)
 
+    truncation: Annotated[Number, Field(gt=0, le=1)] | None = Field(
+        None, description="This cell's own truncation."
+    )
     classes: Mix | None = Field(
         None, alias="class", description="A class, or a mapping of class to weight, used as given."
     )
@@ -78,7 +61,7 @@ class ClassCellSpec(CellSpec):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        is_drawn = self.classes is not None or self.seed is not None
+        is_drawn = any(key is not None for key in (self.classes, self.seed, self.latent))
         if is_drawn + (self.artbreeder is not None) + (self.genome is not None) > 1:
             remedy = "Keep `class` and `seed`, or `artbreeder`, or `genome`."
             raise Invalid("A genome has its own classes and latent", remedy)

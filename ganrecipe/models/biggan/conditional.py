@@ -1,11 +1,11 @@
 """The part of an architecture that both BigGANs share: turning written cells into conditions."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 
+from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.inputs import Inputs
 from ganrecipe.maps.canvas import Canvas
@@ -18,9 +18,10 @@ from ganrecipe.models.biggan.artbreeder import fetch_genome
 from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
 from ganrecipe.models.biggan.classes import Classes, imagenet
 from ganrecipe.models.family import Architecture, CellContext, Description, Weights
-from ganrecipe.specs.easing import slerp
-
-RANDOM = "random"  # a class that the cell's seed picks
+from ganrecipe.models.latents.files import Saved
+from ganrecipe.models.latents.offsets import LatentSpace, Offset, mixed, saved_latent
+from ganrecipe.specs.cells import RANDOM
+from ganrecipe.specs.easing import mixed_weights, slerp
 
 _DESCRIBED = 4  # classes of a mix that are shown
 
@@ -46,12 +47,43 @@ class ClassConditional(Architecture):
     def takes_any_genome(self) -> bool:
         return False
 
+    @property
+    def latent_space(self) -> LatentSpace:
+        """Its first row makes the first map, and each block reads another."""
+        raise NotImplementedError
+
     def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
         if spec.is_bred:
-            return self._bred(spec, context)
+            cell = self._bred(spec, context)
+        elif saved := saved_latent(spec, context.inputs):
+            cell = self._saved(saved, spec, context)
+        else:
+            cell = self._drawn(spec, context)
+        moves = self.latent_space.moves(spec, context.inputs, context.model)
+        return cell._replace(offsets=cell.offsets + moves)
+
+    def _drawn(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
         if not spec.classes:
             raise Invalid("This cell has no class", "Add one, as in {class: valley, seed: 4}.")
         return ClassCell(self._mix(spec.classes, context.seed), context.seed, context.truncation)
+
+    def _saved(self, saved: Saved, spec: ClassCellSpec, context: CellContext) -> ClassCell:
+        """Its numbers are used as they are. With its own classes, it was made at truncation 1."""
+        try:
+            self.latent_space.check(saved, "latent", context.model)
+            if spec.space == "w":
+                raise Invalid(f"{context.model} has no space w", "Remove `space`.")
+            if saved.classes and (saved.classes != 1000 or spec.classes):
+                remedy = "Such a file needs a weight for each of 1000 classes, and no `class`."
+                raise Invalid(f"This latent has {saved.classes} classes of its own", remedy)
+        except Invalid as fault:
+            raise Invalids(fault.under("latent")) from None
+        cell = (
+            ClassCell((), 0, spec.truncation or 1) if saved.classes else self._drawn(spec, context)
+        )
+        if saved.rows == 1 and not saved.classes:
+            return cell._replace(latent=tuple(saved.array[0].tolist()))
+        return cell._replace(latent=(0,) * saved.width, offsets=(Offset(saved, 1),))
 
     def _mix(self, weights: dict[str, float], seed: int) -> tuple[tuple[int, float], ...]:
         mix: dict[int, float] = {}
@@ -102,13 +134,11 @@ class ClassConditional(Architecture):
         return ClassCell(genome.classes, 0, spec.truncation or genome.truncation, latent, notice)
 
     def between(self, start: ClassCell, stop: ClassCell, fraction: float) -> ClassCell:
-        classes: dict[int, float] = defaultdict(float)
-        for cell, share in (start, 1 - fraction), (stop, fraction):
-            for number, weight in cell.classes:
-                classes[number] += share * weight
+        classes = mixed_weights(start.classes, stop.classes, fraction)
         latent = slerp(start.z(self.latent_length), stop.z(self.latent_length), fraction)
         truncation = start.truncation + fraction * (stop.truncation - start.truncation)
-        return ClassCell(tuple(sorted(classes.items())), start.seed, truncation, latent)
+        offsets = mixed(start.offsets, stop.offsets, fraction)
+        return ClassCell(classes, start.seed, truncation, latent, "", offsets)
 
     def describe(self, cell: ClassCell) -> Description:
         name = self.known_classes.name
@@ -145,11 +175,12 @@ def read_genome(spec: ClassCellSpec, inputs: Inputs) -> genomes.Genome | None:
             return None
         fetch_genome(spec.artbreeder, inputs.folder / name)
 
-    def parse(data: bytes) -> object:
+    def read() -> object:
+        data = inputs.file(name, limits.FILE_BYTES).read_bytes()
         try:
             return genomes.parse_genome(data)
         except Invalid as fault:
             raise Invalid(f"{name}: {fault.message}", fault.remedy) from None
 
-    fields = inputs.document("genome", name, parse)
+    fields = inputs.document("genome", name, read)
     return inputs.once(("genome", name), lambda: genomes.read_genome(fields))

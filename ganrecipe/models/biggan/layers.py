@@ -10,19 +10,15 @@ from ganrecipe.kernels.convolution import Conv, DoublingConv, doubled
 from ganrecipe.kernels.tiles import reframed
 from ganrecipe.maps.conditions import CellWeights, Conditions
 from ganrecipe.maps.stage import Need, Stage
-from ganrecipe.models.biggan.norms import Encoder, Norms
+from ganrecipe.models.biggan.encoder import Encoder
+from ganrecipe.models.biggan.norms import Norms
 from ganrecipe.models.checkpoints.checkpoint import Tensors
-from ganrecipe.models.family import Weights
+from ganrecipe.models.family import Weights, load_conv
 
 
 def normalised(weight: Tensor, u: Tensor, v: Tensor) -> Tensor:
     """The weight with its spectral norm folded in, in place: a copy would double the memory."""
     return weight.div_(u @ (weight.flatten(1) @ v))
-
-
-def load_conv(weights: Weights, prefix: str, backend: Backend) -> Conv:
-    tensors = weights.read(prefix, backend)
-    return Conv(tensors["weight"], tensors.get("bias"), is_strict=backend.is_strict)
 
 
 def load_doubling_conv(weights: Weights, prefix: str, backend: Backend) -> DoublingConv:
@@ -50,7 +46,7 @@ class Stem(Stage):
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         encoder = self.weights.part(Encoder, "encoder", backend)
         blend = self.conditions.over(box, self.shape, backend)
-        conditions = blend.spread(blend.group.once(encoder), box)[..., : self.inputs]
+        conditions = blend.spread(blend.group.once(encoder)[0], box)[..., : self.inputs]
         linear = self.weights.part(load_conv, "stem", backend)
         maps = linear(conditions.to(backend.dtype).reshape(1, 1, -1, self.inputs))
         maps = maps.reshape(-1, 4, 4, self.channels)

@@ -1,4 +1,4 @@
-"""From a cell to its condition, and from that to the gains and biases of a layer's norms."""
+"""The norms of a layer, whose gains and biases depend on the cell."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,38 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ganrecipe import limits
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.convolution import Conv, DoublingConv
 from ganrecipe.kernels.tiles import bordered, weighted_rows
 from ganrecipe.maps.conditions import CellGroup, CellWeights
-from ganrecipe.models.biggan.cells import ClassCell
+from ganrecipe.models.biggan.encoder import Encoder
 from ganrecipe.models.checkpoints.checkpoint import Tensors
 from ganrecipe.models.family import Weights
-
-
-class Encoder:
-    """Turns cells into their conditions: the latent, and then the embedding of the classes."""
-
-    def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
-        tensors, self.backend = weights.read(prefix), backend
-        self.embedding, self.latents = tensors["embedding"].numpy(), int(tensors["latents"])
-        self.condition = lru_cache(limits.CELLS)(self._condition)  # a cell is in many groups
-
-    def __call__(self, group: CellGroup) -> Tensor:
-        return self.backend.tensor(np.stack(list(map(self.condition, group.cells))), torch.float32)
-
-    def _condition(self, cell: ClassCell) -> np.ndarray:
-        indices, amounts = zip(*cell.classes, strict=True)
-        classes = np.einsum("c,cw->w", np.array(amounts, np.float32), self.embedding[list(indices)])
-        return np.concatenate([cell.z(self.latents), classes], dtype=np.float32)
-
-
-def encoder_tensors(embedding: Tensor, latents: int) -> Tensors:
-    """From the embedding, [classes, width], and the length of a latent."""
-    return {"encoder.embedding": embedding, "encoder.latents": torch.tensor([float(latents)])}
 
 
 class Norms:
@@ -52,6 +29,7 @@ class Norms:
     def __init__(self, weights: Weights, prefix: str, backend: Backend) -> None:
         tensors, self.backend = weights.read(prefix), backend
         self.widths = tensors.pop("widths").int().tolist()
+        self.row = int(tensors.pop("row"))  # of the condition
         self.tensors = {name: backend.tensor(t, torch.float32) for name, t in tensors.items()}
         self.encoder = weights.part(Encoder, "encoder", backend)
         self.statistics = lru_cache(2)(self._statistics)
@@ -87,7 +65,7 @@ class Norms:
         mean, scale = self.statistics(group.once(_truncations))
         if "conditional" in self.tensors:
             matrix = self.tensors["conditional"].flatten(0, 1)
-            affine = torch.addmm(affine.flatten(), group.once(self.encoder), matrix.T)
+            affine = torch.addmm(affine.flatten(), group.once(self.encoder)[self.row], matrix.T)
         gain, bias = affine.view(-1, 2, mean.shape[1]).unbind(1)
         gain = gain * scale
         table = torch.stack([gain, bias.addcmul(mean, gain, value=-1)], dim=1)
@@ -125,12 +103,13 @@ class NormWeights(NamedTuple):
     bias: Tensor
 
 
-def norm_tensors(layer: object, norms: Sequence[NormWeights]) -> Tensors:
+def norm_tensors(layer: object, row: int, norms: Sequence[NormWeights]) -> Tensors:
     """A layer's norms in the form that `Norms` reads."""
     means, variances, gains, biases = zip(*norms, strict=True)
     statistics = torch.stack([torch.cat(means, dim=1), torch.cat(variances, dim=1)], dim=1)
     affine = torch.stack([torch.cat(gains), torch.cat(biases)])
     tensors = {"statistics": statistics, "widths": torch.tensor([float(len(g)) for g in gains])}
+    tensors["row"] = torch.tensor([float(row)])
     if affine.ndim == 3:
         tensors["conditional"], affine = affine, torch.eye(2, 1).repeat(1, affine.shape[1])
     return {f"{layer}.norms.{name}": t for name, t in (tensors | {"affine": affine}).items()}

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Note
 from ganrecipe.models.checkpoints.pickles import CROWDED, Call, Extent, Pickles
@@ -24,6 +26,7 @@ _PICKLE = 1 << 23  # bytes in the pickle of an archive
 _CHUNK = 1 << 22  # bytes read at once
 # The attributes in which torch's modules and TensorFlow's networks keep their parts.
 _WRAPPERS = "_parameters", "_buffers", "_modules", "components", "static_kwargs"
+_UNUSED = "D", "d", "discriminator", "augment_pipe"  # in a snapshot, and often of unknown classes
 
 # torch's name for each type, from its names in NumPy and torch's own files.
 _TYPES = {
@@ -173,7 +176,11 @@ def _flattened(root: Any, file: IO[bytes], storages: Callable[[Call], Storage]) 
                 found[name] = tuple(value)
         elif array := _tensor(value, storages) or _numpy_array(value, file):
             found[name] = array
+        elif isinstance(value, Call) and value.name.endswith("multiarray.scalar"):
+            found[name] = _number(value, file)
         for key, child in _children(value):
+            if not name and key in _UNUSED:
+                continue
             visited += 1
             if visited > _VALUES or len(name) + len(key) > _NAME:
                 raise BadCheckpoint(CROWDED)
@@ -191,11 +198,11 @@ def _children(value: Any) -> Iterator[tuple[str, Any]]:
             yield "", value.arguments[0]["state"]
         elif value.name.startswith("torch._utils._rebuild_parameter"):
             yield "", value.arguments[0]
-        elif value.name.startswith("torch.nn."):
-            yield "", value.state
         elif value.name == "dnnlib.tflib.network.Network":
             yield "", value.state
             yield from ((_text(name), _variable(array)) for name, array in value.state["variables"])
+        elif isinstance(value.state, dict) and "_modules" in value.state:  # any module of torch
+            yield "", value.state
 
 
 def _variable(value: Call) -> Call:
@@ -204,6 +211,15 @@ def _variable(value: Call) -> Call:
         return value
     dtype, data = value.arguments
     return Call("numpy._frombuffer", (data, dtype, (), "C"))
+
+
+def _number(scalar: Call, file: IO[bytes]) -> float | None:
+    """A NumPy scalar, if it is an ordinary number."""
+    match scalar.arguments:
+        case Call(arguments=("f4" | "f8" | "i4" | "i8" as kind, *_)), Extent(start, size):
+            file.seek(start)
+            return float(np.frombuffer(file.read(min(size, 8)), f"<{kind}")[0])
+    return None
 
 
 def _tensor(value: Any, storages: Callable[[Call], Storage]) -> Array | None:

@@ -18,10 +18,12 @@ _TEXT = 1 << 25  # characters in all strings together
 _DATA = 1 << 32  # bytes in all other values together
 _LONGEST = 1 << 28  # bytes in one value
 
-# Nothing from these is run either. Anything else is refused, because no honest model names it.
-_EXPECTED = (
-    *("argparse.", "collections.", "dnnlib.", "numpy.", "pathlib.", "torch.", "torch_utils."),
-    *("training.", "_codecs.encode", "builtins.set", "__builtin__.set"),
+# Nothing that a pickle names is ever run. But a file that names these would attack other programs
+# that open it, and its owner should know.
+_HOSTILE = (
+    *("os.", "posix.", "nt.", "subprocess.", "sys.", "socket.", "shutil.", "runpy.", "importlib."),
+    *(f"{module}.{name}" for module in ("builtins", "__builtin__") for name in ("eval", "exec")),
+    *("builtins.open", "builtins.__import__", "io.open", "_io.open", "pty.", "webbrowser."),
 )
 _CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 _LITERALS = (
@@ -104,7 +106,10 @@ class _Machine:
                 self.memo[len(self.memo) if value is None else value] = self.stack[-1]
             case "APPEND" | "APPENDS" | "ADDITEMS":
                 items = self._take(1 if opcode == "APPEND" else None)
-                self.stack[-1].extend(items)
+                if not isinstance(self.stack[-1], Call):  # a subclass of list, which nothing reads
+                    self.stack[-1].extend(items)
+            case "POP" | "POP_MARK":
+                self._take(1 if opcode == "POP" else None)
             case "SETITEM" | "SETITEMS":
                 items = self._take(2 if opcode == "SETITEM" else None)
                 pairs = zip(items[::2], items[1::2], strict=True)
@@ -133,8 +138,9 @@ class _Machine:
                 return tuple(self._take(int(opcode[-1])))
             case "GLOBAL" | "STACK_GLOBAL":
                 return _name(*(value.split(" ") if value else self._take(2)))
-            case "REDUCE" | "NEWOBJ" if isinstance(self.stack[-2], str):
-                return Call(*self._take(2))
+            case "REDUCE" | "NEWOBJ" | "NEWOBJ_EX":
+                name, arguments, *_ = self._take(3 if opcode == "NEWOBJ_EX" else 2)
+                return Call(name if isinstance(name, str) else "", arguments)
             case "BINPERSID":
                 return Call("persistent", self.stack.pop())
         raise ValueError(opcode)
@@ -148,7 +154,7 @@ class _Machine:
 
 def _name(module: str, attribute: str) -> str:
     name = ".".join((module[:100], attribute[:100]))
-    if not name.startswith(_EXPECTED):
+    if name.startswith(_HOSTILE):
         raise BadCheckpoint(
             f"holds Python objects ({quoted(name)}), which could run code, and not just tensors"
         )

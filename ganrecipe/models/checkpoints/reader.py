@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,27 @@ _DENSEST = 64  # numbers for each byte of file: only a bomb is compressed furthe
 _PROCESS, _CONVERTING = 400 * 10**6, 9  # bytes at the peak of a conversion: fixed, and for a number
 
 # Where training scripts keep the generator, the one with averaged weights first.
-_GENERATORS = "g_ema.", "G_ema.", "state_dict.", "g.", "G."
+_GENERATORS = (
+    *("g_ema.", "G_ema.", "g_running.", "generator_smooth.", "models.generator_smooth."),
+    *("state_dict.", "g.", "G."),
+)
+_WRAPPERS = "module.", "decoder.", "module."  # of training on several GPUs, and of an encoder
 
 
 def read_checkpoint(
     path: Path,
     config: dict[str, Any] | None = None,
     extra_keys: Collection[str] = (),
+    relatives: Mapping[str, tuple[str, ...]] = {},
     memory: int | None = None,
 ) -> Checkpoint:
-    """`extra_keys` are kept from beside the generator. `memory` is the bound on the process."""
+    """`extra_keys` are kept from beside the generator. `memory` is the bound on the process.
+
+    `relatives` names the kinds of model that cannot be drawn, with parts of keys that show them.
+    """
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
-            found = _generator(contents(file), extra_keys)
+            found = _generator(contents(file), extra_keys, relatives)
             arrays = {name: value for name, value in found.items() if isinstance(value, Unread)}
             _check_size(arrays.values(), path.stat().st_size, memory)
             tensors = {name: array.load() for name, array in arrays.items()}
@@ -51,13 +59,24 @@ def read_config(path: Path) -> dict[str, Any]:
     return config
 
 
-def _generator(found: Contents, extra_keys: Collection[str]) -> Contents:
+def _generator(
+    found: Contents, extra_keys: Collection[str], relatives: Mapping[str, tuple[str, ...]]
+) -> Contents:
     """Without the discriminator and the optimisers that a training snapshot has too."""
-    for prefix in _GENERATORS:
-        inside = {k.removeprefix(prefix): v for k, v in found.items() if k.startswith(prefix)}
-        if inside:
-            return inside | {name: found[name] for name in extra_keys if name in found}
-    return found
+    inside = next(filter(None, (_under(prefix, found) for prefix in _GENERATORS)), found)
+    keys = "\n" + "\n".join(key for key, value in inside.items() if isinstance(value, Unread))
+    for relative, signs in relatives.items():
+        if any(sign in keys for sign in signs):
+            raise BadCheckpoint(f"is {relative}, which ganrecipe cannot draw")
+    if keys.count("\n") == keys.count("\ngenerator."):
+        inside = _under("generator.", inside)
+    for prefix in _WRAPPERS:
+        inside = _under(prefix, inside) or inside
+    return {**inside, **{name: found[name] for name in extra_keys if name in found}}
+
+
+def _under(prefix: str, found: Contents) -> Contents:
+    return {key.removeprefix(prefix): x for key, x in found.items() if key.startswith(prefix)}
 
 
 def _check_size(arrays: Collection[Unread], file_size: int, memory: int | None) -> None:

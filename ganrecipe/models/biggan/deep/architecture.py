@@ -24,6 +24,7 @@ from ganrecipe.models.biggan.conditional import ClassConditional
 from ganrecipe.models.biggan.deep import layout, published
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
 from ganrecipe.models.family import BuiltIn, CellContext, Layer, Published, Weights
+from ganrecipe.models.latents.offsets import LatentSpace
 from ganrecipe.models.registry import register_family
 
 Size = Annotated[int, Field(ge=1, le=1024)]
@@ -105,6 +106,10 @@ class BigGANDeep(ClassConditional):
         return self.z_dim
 
     @property
+    def latent_space(self) -> LatentSpace:
+        return LatentSpace(1 + len(self.blocks), self.z_dim, self.z_dim)
+
+    @property
     def known_classes(self) -> Classes:
         named = {**self.classes, **(self.styles or {})} if self.classes else None
         return _own_classes(tuple(named.items())) if named else imagenet()
@@ -120,10 +125,10 @@ class BigGANDeep(ClassConditional):
     def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
         cell = super().cell(spec, context)
         numbers = [number for number, _ in cell.classes]
-        if max(numbers) >= self.num_classes:
+        if max(numbers, default=999) >= self.num_classes:
             remedy = "Leave the model unnamed."
-            raise Invalid(f"This genome has classes that {context.model} lacks", remedy)
-        if self.styles and set(numbers) <= set(self.styles.values()):
+            raise Invalid(f"This cell has classes that {context.model} lacks", remedy)
+        if self.styles and numbers and set(numbers) <= set(self.styles.values()):
             style, subject = map(self.known_classes.name, (numbers[0], self.subjects[0]))
             remedy = f"Add it to a scene, as in {{class: {{{subject}: 1, {style}: 1}}}}."
             raise Invalid(f"{style} is a style, and draws nothing alone", remedy)

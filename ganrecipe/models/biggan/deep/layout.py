@@ -5,7 +5,8 @@ from typing import Any
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
-from ganrecipe.models.biggan.norms import NormWeights, encoder_tensors, norm_tensors
+from ganrecipe.models.biggan.encoder import encoder_tensors
+from ganrecipe.models.biggan.norms import NormWeights, norm_tensors
 from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Checkpoint, Shapes, Tensors
 
 # Whether a block doubles the size, and its channels in and out in units of channel_width.
@@ -61,7 +62,7 @@ def fold(official: Tensors, modules: list[BlockShape | None], eps: float) -> Ten
         return NormWeights(tensors[f"{key}.running_means"], variances, gain, bias)
 
     embedding = tensors["embeddings.weight"].T
-    folded = encoder_tensors(embedding, latents=embedding.shape[1])
+    folded = encoder_tensors(embedding, embedding.shape[1], sum(map(bool, modules)))
     folded |= linear("stem", "gen_z")
     for number, block in enumerate(modules):
         layer = f"layers.{number}"
@@ -71,9 +72,9 @@ def fold(official: Tensors, modules: list[BlockShape | None], eps: float) -> Ten
             continue
         keys = [f"{layer}.bn_{index}" for index in range(4)]
         norms = [norm(key, weight(f"{key}.scale"), weight(f"{key}.offset")) for key in keys]
-        folded |= norm_tensors(number, norms)
+        folded |= norm_tensors(number, sum(map(bool, modules[: number + 1])), norms)
         for index in range(4):
             folded |= linear(f"{number}.conv{index}", f"{layer}.conv_{index}")
-    folded |= norm_tensors("head", [norm("bn", tensors["bn.weight"], tensors["bn.bias"])])
+    folded |= norm_tensors("head", 0, [norm("bn", tensors["bn.weight"], tensors["bn.bias"])])
     # Only three of its filters are used, but the spectral norm is that of them all.
     return folded | layers.head_tensors(weight("conv_to_rgb")[:3], tensors["conv_to_rgb.bias"][:3])

@@ -25,6 +25,7 @@ from ganrecipe.models.biggan.genomes import BRED_ON
 from ganrecipe.models.biggan.original import layouts
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
 from ganrecipe.models.family import CellContext, Layer, Published, Weights
+from ganrecipe.models.latents.offsets import LatentSpace
 from ganrecipe.models.registry import register_family
 
 _IVCLAB = "https://github.com/ivclab/BigGAN-Generator-Pretrained-Pytorch/releases/download/v0.0.0"
@@ -85,6 +86,10 @@ class BigGAN(ClassConditional):
     def latent_length(self) -> int:
         return self.chunk * len(self.channels)
 
+    @property
+    def latent_space(self) -> LatentSpace:
+        return LatentSpace(len(self.channels), self.latent_length, self.chunk)
+
     def cell(self, spec: ClassCellSpec, context: CellContext) -> ClassCell:
         cell = super().cell(spec, context)
         if not self.has_every_truncation and cell.truncation < _NEARLY_ONE:
@@ -106,7 +111,7 @@ class BigGAN(ClassConditional):
         return layers.Stem(weights, conditions, self.channels[0], self.chunk, wraps)
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
-        channels, side = self.layers()[layer]
+        channels, side, _ = self.layers()[layer]
         stage: Stage
         stage = Residual(canvas.features, weights, str(layer), canvas.conditions, channels, True)
         if layer == self.attends_at:

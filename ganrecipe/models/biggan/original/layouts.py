@@ -13,7 +13,8 @@ from typing import ClassVar, NamedTuple
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
-from ganrecipe.models.biggan.norms import NormWeights, encoder_tensors, norm_tensors
+from ganrecipe.models.biggan.encoder import encoder_tensors
+from ganrecipe.models.biggan.norms import NormWeights, norm_tensors
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Shapes, Tensors
 
 _CLASSES, _EMBEDDING = 1000, 128
@@ -95,18 +96,20 @@ class Layout:
         if (gamma := f"{self.attention}.gamma") in self.tensors:  # a scalar in some files
             self.tensors[gamma] = self.tensors[gamma].flatten()
         self.checkpoint.require(self._shapes())
-        folded = encoder_tensors(self.embedding(), self.chunk * len(self.channels))
+        blocks = len(self.channels) - 1
+        folded = encoder_tensors(self.embedding(), self.chunk * len(self.channels), blocks)
         for name, layer, _ in self._linears():
             folded[f"{name}.weight"] = self.weight(layer)
             folded[f"{name}.bias"] = self.tensors[layer + names.bias]
-        for index in range(len(self.channels) - 1):
-            folded |= norm_tensors(index, [self._norm(index, name) for name in names.norms])
+        for index in range(blocks):
+            norms = [self._norm(index, name) for name in names.norms]
+            folded |= norm_tensors(index, index + 1, norms)
         if self.attends_at is not None:
             convs = [self.weight(layer) for layer in self._attention_shapes()]
             folded |= attention_tensors("attention", convs, self.tensors[gamma])
         gain, bias = (self.tensors[f"{names.head_norm}.{a}"] for a in (names.head_gain, "bias"))
         statistics = self._statistics(names.head_norm, self.head_epsilon)
-        folded |= norm_tensors("head", [NormWeights(*statistics, gain, bias)])
+        folded |= norm_tensors("head", 0, [NormWeights(*statistics, gain, bias)])
         return folded | layers.head_tensors(folded.pop("head.weight"), folded.pop("head.bias"))
 
     def embedding_shape(self) -> tuple[int, int]:

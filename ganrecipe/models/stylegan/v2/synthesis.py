@@ -3,33 +3,14 @@
 from functools import cached_property
 
 from ganrecipe.deferred import F, Tensor
-from ganrecipe.geometry import Axis, Box, Shape
+from ganrecipe.geometry import Box, Shape
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import channels_first, channels_last, reframed
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.stage import Need, Stage
 from ganrecipe.models.family import Weights
-from ganrecipe.models.stylegan2.styles import DoublingStyledConv, StyledConv, ToColour
-
-_CONTRAST = 127.5 / 128  # NVlabs' pixels are 128 + 127.5 x, and the engine's 128 + 128 x
-
-
-class Constant(Stage):
-    """Layer -1: the same learned map for every cell."""
-
-    weights: Weights
-    cells: int
-    channels: int
-    wraps: tuple[bool, bool]
-
-    @cached_property
-    def shape(self) -> Shape:
-        y, x = (Axis(4, wraps) for wraps in self.wraps)
-        return Shape(self.cells, y, x, self.channels)
-
-    def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        constant = self.weights.part(_load_constant, "constant", backend)
-        return constant[box.within(self.shape.box)[1:]].repeat(box.maps.length, 1, 1, 1)
+from ganrecipe.models.stylegan.layers import ToColour, as_pixels, clamped
+from ganrecipe.models.stylegan.v2.styles import DoublingStyledConv, StyledConv
 
 
 class SynthesisBlock(Stage):
@@ -62,10 +43,10 @@ class SynthesisBlock(Stage):
         if self.layer:
             first = self.weights.part(DoublingStyledConv, f"{self.layer}.first", backend)
             outer = self.conditions.over(need.box, self.source.shape, backend)
-            tile = _clamped(first(tile, outer, middle, self.shape), self.clamp)
+            tile = clamped(first(tile, outer, middle, self.shape), self.clamp)
         second = self.weights.part(StyledConv, f"{self.layer}.second", backend)
         inner = self.conditions.over(box, self.shape, backend)
-        return _clamped(second(tile, middle, inner, self.shape), self.clamp)
+        return clamped(second(tile, middle, inner, self.shape), self.clamp)
 
 
 class ToRGB(Stage):
@@ -77,15 +58,16 @@ class ToRGB(Stage):
     layer: int
     conditions: Conditions
     clamp: float | None
+    colours: int
 
     @cached_property
     def shape(self) -> Shape:
-        return self.features.shape._replace(channels=3)
+        return self.features.shape._replace(channels=self.colours)
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
         blend = self.conditions.over(box, self.features.shape, backend)
         to_colour = self.weights.part(ToColour, f"{self.layer}.colour", backend)
-        colours = _clamped(to_colour(tiles[0], blend), self.clamp)
+        colours = clamped(to_colour(tiles[0], blend), self.clamp)
         return colours.add_(tiles[1]) if self.skip else colours
 
 
@@ -98,7 +80,7 @@ class Skip(ToRGB):
 
     @cached_property
     def shape(self) -> Shape:
-        return self.features.shape.scaled(2, 3)
+        return self.features.shape.scaled(2, self.colours)
 
     def needs(self, box: Box) -> list[Need]:
         return super().needs(self.features.shape.clip(box.grown(1).halved()))
@@ -113,13 +95,4 @@ class Skip(ToRGB):
 
 class FinalRGB(ToRGB):
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        colours = _CONTRAST * super().compute(box, tiles, backend)
-        return colours.clamp(-1, 1) + 0 * colours  # NaN where the features overflowed
-
-
-def _clamped(tile: Tensor, limit: float | None) -> Tensor:
-    return tile if limit is None else tile.clamp_(-limit, limit)
-
-
-def _load_constant(weights: Weights, prefix: str, backend: Backend) -> Tensor:
-    return weights.read(prefix, backend)["map"]
+        return as_pixels(super().compute(box, tiles, backend))

@@ -1,0 +1,1 @@
+"""Saved latents and directions, for any family whose cells have a latent."""
