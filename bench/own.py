@@ -22,7 +22,8 @@ ONE_CONDITION = [{"condition": {"cell": 0}}]
 
 def drawing(*shape, size=512, draft=False, **more):
     model = standins.deep(size)
-    return lambda seed: ganrecipe.render(recipe(*shape, seed=seed, **more), model, draft=draft)
+    options = {"draft": draft, "device": "cpu"}
+    return lambda seed: ganrecipe.render(recipe(*shape, seed=seed, **more), model, **options)
 
 
 def saved(name, values):
