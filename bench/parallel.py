@@ -61,7 +61,9 @@ def clusters():
     path = saved("cluster", recipe(6))
     with ExitStack() as stack:
         quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-        cluster = LocalCluster(0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs=quiet)
+        cluster = LocalCluster(
+            n_workers=0, host="127.0.0.1", dashboard_address=None, scheduler_kwargs=quiet
+        )
         address = stack.enter_context(cluster).scheduler_address
         command = [sys.executable, "-m", "dask", "worker", address, "--host=127.0.0.1"]
         command += ["--no-nanny", "--no-dashboard", "--memory-limit=0"]

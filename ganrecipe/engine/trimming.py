@@ -7,6 +7,7 @@ from ganrecipe.kernels import pool
 
 _HEADROOM = 110 * 10**6  # what one task may add
 _GROWTH = 60 * 10**6  # between two trims, so that a process that is simply large is not slowed
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # mallopt's options
 
 
 class Trimmer:
@@ -35,3 +36,10 @@ def trim() -> None:
     pool.release()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def leave_trimming_to_us() -> None:
+    """dask has glibc hand back every freed block at once, which halves the speed of drawing."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in (_TRIM_THRESHOLD, 64 << 20), (_MMAP_THRESHOLD, 32 << 20):
+            ctypes.CDLL(None).mallopt(option, size)  # as far as glibc would raise them itself

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ganrecipe.deferred import torch
 from ganrecipe.engine.drawing import Drawing, Pixels
 from ganrecipe.engine.options import Options
+from ganrecipe.engine.trimming import leave_trimming_to_us
 from ganrecipe.errors import GanrecipeError, Invalids
 from ganrecipe.geometry import Box
 from ganrecipe.identity import Dependency, renderer_hash
@@ -51,6 +52,7 @@ def draw(renderer: str, pickled: bytes, bits: int, blocks: list[Box]) -> list[tu
         raise _refusal("has another ganrecipe", "Install this one there, and restart the worker.")
     with _one_at_a_time:
         torch.set_num_threads(get_worker().state.nthreads)
+        leave_trimming_to_us()
         try:
             asked: Request = pickle.loads(pickled)
         except (ImportError, AttributeError) as error:
