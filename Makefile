@@ -27,7 +27,7 @@ test: .venv/.test
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
-extras: .venv/.cluster
+extras: .venv/.cluster .venv/.fit
 
 schema: .venv/.base
 	$(BIN)/ganrecipe schema --force -o schemas/recipe.schema.json
@@ -36,7 +36,7 @@ goldens: .venv/.base
 	$(BIN)/ganrecipe verify $(filter-out recipes/vista%,$(SHIPPED)) --model pocket --update
 	$(BIN)/ganrecipe verify $(filter recipes/vista%,$(SHIPPED)) --update
 
-gallery: .venv/.base
+gallery: .venv/.fit
 	$(BIN)/python -m docs.generate
 
 pocket: .venv/.base
@@ -53,6 +53,6 @@ bench: .venv/.bench
 	$(INSTALL) '.[video]'
 	@touch $@
 
-.venv/.test .venv/.bench .venv/.cluster: .venv/.%: .venv/.base
+.venv/.test .venv/.bench .venv/.cluster .venv/.fit: .venv/.%: .venv/.base
 	$(INSTALL) '.[$*]'
 	@touch $@

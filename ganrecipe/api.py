@@ -42,7 +42,9 @@ def render(
     from PIL import Image
 
     options = _options(**choices)
-    plan = open_work(recipe, model, set, Inputs(memory=options.memory)).plan(frame)
+    plan = open_work(recipe, model, set, Inputs(memory=options.memory, device=options.device)).plan(
+        frame
+    )
     for notice in plan.notices:
         tell(notice)
     with (
@@ -67,7 +69,7 @@ def save(
     options, saving = _options(**choices), Saving(os.fspath(path), metadata, with_source, force)
     if saving.file is None:
         raise UsageError(f"Cannot write {path}. Name a file, such as picture.png.")
-    work = open_work(recipe, model, set, Inputs(memory=options.memory))
+    work = open_work(recipe, model, set, Inputs(memory=options.memory, device=options.device))
     with Renderer(options) as renderer:
         render_work(work, renderer, saving, skips=False)
 

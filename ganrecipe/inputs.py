@@ -17,7 +17,8 @@ class Inputs:
     """Reads each file once, so that all frames and variants of one work see the same contents."""
 
     folder: Path = Path()  # from which the recipe's paths start
-    may_fetch: bool = True  # whether a missing file may be fetched from the network
+    may_fetch: bool = True  # whether a missing file may be fetched, or a picture fitted
+    device: str | None = None  # on which pictures are fitted
     memory: int | None = None  # the bound on the process, in bytes
     paths: set[Path] = field(default_factory=set)  # every file that was looked for, found or not
     documents: dict[str, Any] = field(default_factory=dict)  # small files as JSON values, by name

@@ -3,6 +3,7 @@
 FILE_BYTES = 1 << 20
 MASK_BYTES = 1 << 28
 LATENT_BYTES = 1 << 28
+FIT_BYTES = 1 << 24
 MASK_PIXELS = 179_000_000
 RECORD_BYTES = 1 << 27  # in the recipe that a picture carries, once it is decompressed
 NESTING = 32

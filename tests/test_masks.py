@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import pyvips
 import tifffile
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 
 import ganrecipe
 from ganrecipe.errors import Invalid, UsageError
@@ -148,3 +148,36 @@ def test_a_painted_mask_decides_the_class(here, deep):
 
     assert difference(draw("m.png"), draw({"rectangle": [0, 0, 0.5, 0.5], "feather": 0})) < 60
     assert difference(draw("m.png"), draw({"image": "m.png", "invert": True})) > 100
+
+
+def acted(mask, grid=(("alp",),), hacks=None, **output):
+    """Where a mask lets the last layer be changed, as an image of black and white."""
+    recipe = {"model": "vista-128", "grid": list(map(list, grid)), "output": output}
+    chains = [[], [{"add": {"amount": 30, "mask": mask}}]]
+    plain, bent = (ganrecipe.render(recipe | {"hacks": (hacks or {}) | {8: c}}) for c in chains)
+    return Image.fromarray(np.abs(np.asarray(plain, int) - np.asarray(bent)).max(2) > 25)
+
+
+@pytest.mark.parametrize("fit", ["stretch", "cover", "contain"])
+@pytest.mark.parametrize(
+    ("grid", "hacks", "size"),
+    [
+        ([["alp"]], {}, [60, 128]),
+        ([["alp", "hay"]], {}, [150, 128]),
+        ([["alp"] * 2], {1: ["fuse"]}, [400, 120]),
+    ],
+)
+def test_a_mask_lands_on_the_paper_where_it_was_drawn(here, fit, grid, hacks, size):
+    logo = Image.new("L", (300, 200))
+    ImageDraw.Draw(logo).ellipse((110, 50, 230, 170), "white")
+    logo.save("logo.png")
+    place = {"stretch": Image.Image.resize, "cover": ImageOps.fit, "contain": ImageOps.pad}[fit]
+    found = acted({"image": "logo.png", "fit": fit, "over": "paper"}, grid, hacks, size=size)
+    wanted = place(logo, tuple(size)).point(lambda level: 255 * (level > 127))
+    assert np.abs(np.subtract(found.getbbox(), wanted.getbbox())).max() <= 5
+
+
+def test_levels_choose_the_shades_that_act(here):
+    Image.linear_gradient("L").save("ramp.png")
+    assert acted({"image": "ramp.png", "levels": [0.5, 0.51]}).getbbox()[1] in range(62, 67)
+    assert acted({"image": "ramp.png", "levels": [0.26, 0.25]}).getbbox()[3] in range(31, 36)

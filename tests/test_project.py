@@ -28,9 +28,9 @@ PAGES = [
     *sorted((ROOT / "docs").glob("*.md")),
 ]
 SOURCES = {p.relative_to(ROOT): p.read_text("utf-8") for p in ROOT.glob("ganrecipe/**/*.py")}
-LAYERS = """limits errors deferred extras files progress memory sources identity plugins inputs
-    geometry kernels maps specs models hacks recipe plan loading engine render output workflows
-    watch api cli __init__ __main__"""
+LAYERS = """limits errors deferred extras files progress memory images sources identity plugins
+    inputs geometry kernels maps specs models hacks recipe plan engine fitting loading render output
+    workflows watch api cli __init__ __main__"""
 
 
 def blocks(page, language):

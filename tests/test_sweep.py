@@ -7,7 +7,7 @@ from PIL import Image
 import ganrecipe
 from ganrecipe.engine import execute
 from ganrecipe.output.contact_sheet import ContactSheet
-from ganrecipe.workflows import sweep
+from ganrecipe.workflows import sheets
 from tests.reference import difference
 
 
@@ -34,7 +34,7 @@ def sheet(monkeypatch):
         return ContactSheet(boxes, labels, columns)
 
     monkeypatch.setattr(ContactSheet, "blank", blank)
-    monkeypatch.setattr(sweep, "ContactSheet", lay_out)
+    monkeypatch.setattr(sheets, "ContactSheet", lay_out)
     return seen
 
 

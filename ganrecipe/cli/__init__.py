@@ -2,7 +2,7 @@
 
 import click
 
-from ganrecipe.cli import editions, inspect, lookup, render, start, watch
+from ganrecipe.cli import editions, explore, inspect, lookup, render, start, watch
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -21,6 +21,9 @@ for command in (
     render.render,
     watch.watch,
     render.sweep,
+    explore.breed,
+    explore.fit,
+    explore.channels,
     render.directions,
     editions.verify,
     editions.extract,

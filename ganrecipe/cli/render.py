@@ -39,6 +39,10 @@ def _frames(_context: object, _option: object, text: str | None) -> slice | None
     return slice(*(int(end) if end else None for end in text.split(":")))
 
 
+def _inputs(options: dict[str, Any]) -> Inputs:
+    return Inputs(memory=options["memory"], device=options["device"])
+
+
 @click.command()
 @recipes_argument
 @saving_options
@@ -70,7 +74,7 @@ def render(
 
     def draw(recipe: Path) -> None:
         record = record_in(recipe)
-        work = open_work(recipe, model, changes, Inputs(memory=renderer.options.memory))
+        work = open_work(recipe, model, changes, _inputs(options))
         name = f"{recipe.stem}-again" if record else recipe.stem
         part = slice(*record.frames) if record and record.frames else None
         render_work(work, renderer, saving, name, frames or part)
@@ -107,7 +111,7 @@ def sweep(
     if options["region"]:
         raise UsageError("To sweep a part, write --set output.region=[X,Y,W,H].")
     record = record_in(recipe)
-    work = open_work(recipe, model, changes, Inputs(memory=options["memory"]))
+    work = open_work(recipe, model, changes, _inputs(options))
     if record and record.axes and not axes:
         settings, size = record.axes, size or record.size
     else:

@@ -27,7 +27,7 @@ class Budget(NamedTuple):
         process = PROCESS + (_CUDA_LIBRARIES if torch.version.cuda else 0)
         parameters = plan.model.architecture.parameters()
         weights = 4 * parameters + min(4 * parameters, _KERNELS)
-        fixed = process + weights + _masks(plan) + held
+        fixed = process + weights + _masks(plan) + _residuals(plan) + held
         return Budget(fixed, _FRAGMENTATION * backend.dtype.itemsize)
 
     def memory(self, elements: int) -> int:
@@ -65,3 +65,9 @@ def _masks(plan: Plan) -> int:
     """Each is kept in 16 bits at every layer's size, and one at a time is unpacked to get those."""
     areas, canvas = plan.loaded.mask_areas, max(step.stage.shape.box.area for step in plan.steps)
     return 3 * sum(min(area, canvas) for area in areas) + 4 * max(areas, default=0)
+
+
+def _residuals(plan: Plan) -> int:
+    """Those of fitted pictures are kept at their full rank, and are copied once to be joined."""
+    distinct = {residual.key: residual for cell in plan.loaded.residuals for residual, _ in cell}
+    return 8 * sum(each.height * each.width * each.channels for each in distinct.values())

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.engine.schedule import Input, Schedule, Task
+from ganrecipe.engine.scheduler import Scheduler
 from ganrecipe.engine.threads import ALONE, Threads
 from ganrecipe.geometry import Box
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.maps.stage import Stage
 
 
 def execute(
@@ -28,6 +30,14 @@ def execute(
         return tile
 
     return threads.map(run, schedule)
+
+
+def whole_map(stage: Stage, backend: Backend) -> Tensor:
+    """All of a stage's output, which has to be small."""
+    box = stage.shape.box
+    schedule = Scheduler(stage, max(box.size), backend.elements).schedule([box])
+    [tile] = (tile for task, tile in execute(schedule, backend) if task.stage is stage)
+    return tile
 
 
 def _compute(task: Task, held: "_Held", backend: Backend) -> Tensor:

@@ -11,6 +11,7 @@ from ganrecipe.errors import Invalid
 from ganrecipe.inputs import Inputs
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell
+from ganrecipe.maps.masks import Paper
 from ganrecipe.specs.settings import Seed, Settings
 
 
@@ -26,6 +27,7 @@ class Context(NamedTuple):
 
     seed: int  # for this hack's randomness
     recipe_seed: int
+    paper: Paper | None = None  # once the canvas's last size is known
 
 
 class Hack(Settings):

@@ -53,7 +53,7 @@ class Local(Hack):
             check_cell(max(cells[-1] for cells in self.cells), canvas, "cells")
             factors.append((canvas.places, tuple(sorted(set().union(*set(self.cells))))))
         if self.mask:
-            mask = self.mask.resolve(canvas.frame, context.recipe_seed)
+            mask = self.mask.resolve(canvas, context.recipe_seed, context.paper)
             factors.append((mask, (0,)))
         return Selection(self.strength, tuple(factors)) if factors or self.strength != 1 else None
 

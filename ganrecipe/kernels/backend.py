@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ganrecipe.deferred import F, Tensor, torch
 from ganrecipe.errors import UsageError, ran_out_of_memory
+from ganrecipe.kernels import gradients
 from ganrecipe.progress import tell
 
 
@@ -26,6 +27,7 @@ class Backend(NamedTuple):
     # Whether to avoid Winograd's method, whose rounding depends on where a tile starts.
     is_strict: bool = False
     is_draft: bool = False
+    has_gradients: bool = False
 
     @staticmethod
     def choose(
@@ -48,6 +50,10 @@ class Backend(NamedTuple):
         dtype = _draft_type(device) if is_draft else torch.float32
         elements = _tile_bytes(device) // dtype.itemsize
         return Backend(device, dtype, elements, device.type != "cpu", is_strict, is_draft)
+
+    def with_gradients(self) -> "Backend":
+        """It takes whole maps, and the code for GPUs, which uses only torch's public functions."""
+        return self._replace(elements=1 << 30, is_gpu=True, is_strict=True, has_gradients=True)
 
     @property
     def memory(self) -> int | None:
@@ -73,7 +79,8 @@ class Backend(NamedTuple):
     @contextmanager
     def running(self) -> Iterator[None]:
         try:
-            with torch.inference_mode(), self._precision():
+            mode = gradients.recording() if self.has_gradients else torch.inference_mode()
+            with mode, self._precision():
                 yield
         except RuntimeError as error:
             if ran_out_of_memory(error):

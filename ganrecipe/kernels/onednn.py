@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import cache, partial
 
 from ganrecipe.deferred import F, Tensor, torch
+from ganrecipe.kernels import gradients
 from ganrecipe.kernels.tiles import channels_first, channels_last
 
 _NONE, _ONE, _TWO = [0, 0], [1, 1], [2, 2]
@@ -19,6 +20,9 @@ _SPARE_WEIGHTS = 1 << 18  # elements that a convolution may hold in copies packe
 
 
 def suits(weight: Tensor) -> bool:
+    """The private operators have no gradients."""
+    if gradients.is_recording.get():
+        return False
     return weight.is_cpu and platform.machine().lower() in ("x86_64", "amd64") and _works()
 
 

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ganrecipe.deferred import Tensor, torch
+from ganrecipe.kernels.gradients import is_recording
 
 _UNIT = 1 << 16  # bytes; malloc does well enough below this
 _ARENA = 1024  # units
@@ -45,7 +46,7 @@ def empty(size: Sequence[int], like: Tensor) -> Tensor:
     """An uninitialised tensor, of the type and device of `like`."""
     count = math.prod(size)
     units = math.ceil(count * like.itemsize / _UNIT)
-    if units <= 1 or not like.is_cpu:
+    if units <= 1 or not like.is_cpu or is_recording.get():
         return like.new_empty(size)
     with _lock:
         view = next(filter(None, (arena.lease(units) for arena in _arenas)), None)

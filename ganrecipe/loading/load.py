@@ -9,8 +9,7 @@ from ganrecipe.geometry import Grid
 from ganrecipe.hacks.base import Hack, Loader
 from ganrecipe.identity import Dependency, plug_in_hash
 from ganrecipe.inputs import Inputs
-from ganrecipe.loading.cells import CellLoader
-from ganrecipe.maps.conditions import Cell
+from ganrecipe.loading.cells import CellLoader, Loaded
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.models.model import Model, find_model
 from ganrecipe.models.registry import FAMILIES, default_model
@@ -41,7 +40,8 @@ class RecipeLoader:
         except Invalids as error:
             self.faults += error.faults
         grid = Grid(len(rows), max(map(len, rows)))
-        cells = tuple(self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
+        loaded = (self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
+        cells, residuals = zip(*loaded, strict=True)
         hacks = self._hacks()
         if (layer := self.recipe.output.grow_at) is not None:
             self._has_layer(layer, ("output", "grow_at"))
@@ -57,7 +57,8 @@ class RecipeLoader:
             hacks,
             (*self.inputs.used, *plug_ins(self.model, hacks)),
             tuple(self.inputs.mask_areas.values()),
-            tuple(architecture.notices(self.cells.made, self.model.name)),
+            (*architecture.notices(self.cells.made, self.model.name), *self.cells.notices),
+            residuals,
         )
 
     def _called_for(self) -> str | None:
@@ -77,16 +78,16 @@ class RecipeLoader:
             self.has_its_model = False
             return find_model(default_model(), self.inputs)  # to check the rest on
 
-    def _cell(self, row: int, column: int) -> Cell:
+    def _cell(self, row: int, column: int) -> Loaded:
         seed = derive_seed(self.recipe.seed, row, column) if row or column else self.recipe.seed
         written = self.recipe.grid[row]
         column = min(column, len(written) - 1)  # rows may be ragged
         try:
             # Without the model, nobody knows what its cells may be.
-            return self.cells.cell(written[column], seed) if self.has_its_model else None
+            return self.cells.load(written[column], seed) if self.has_its_model else Loaded(None)
         except Invalids as error:
             self.faults += error.under("grid", row, column)
-            return None
+            return Loaded(None)
 
     def _hacks(self) -> dict[int, list[Placed]]:
         chains = {}

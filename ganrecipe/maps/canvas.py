@@ -8,6 +8,7 @@ from typing import Literal
 from ganrecipe.geometry import Frame, Grid
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.regions import Regions, Separate
+from ganrecipe.maps.residuals import Pending
 from ganrecipe.maps.sampling import Motion, Sampled
 from ganrecipe.maps.stage import Stage
 
@@ -30,6 +31,7 @@ class Canvas:
     places: Regions = field(default_factory=Separate)  # where the grid's cells lie by now
     apart: "Canvas | None" = None  # after a pack, the cells as they would be without it
     growth: tuple[float, float] = (1, 1)  # down and across, to meet the output's size
+    pending: dict[int, Pending] = field(default_factory=dict)  # residuals, by their later layers
 
     @property
     def cell(self) -> tuple[float, float]:
@@ -58,7 +60,8 @@ class Canvas:
         if follow is None:
             return canvas
         conditions = Conditions(self.conditions.cells, follow(self.conditions.regions))
-        return replace(canvas, conditions=conditions, places=follow(self.places))
+        pending = {n: Pending(each, follow(at)) for n, (each, at) in self.pending.items()}
+        return replace(canvas, conditions=conditions, places=follow(self.places), pending=pending)
 
     def sampled(self, motion: Motion, height: int, width: int) -> "Canvas":
         return self.moved(lambda z: Sampled(z, height, width, motion), lambda r: r.moved(motion))

@@ -4,24 +4,21 @@ The picture is laid over black, and acts as much as it is light. Paint of one si
 clear layer counts as white.
 """
 
-import warnings
 import weakref
 import zlib
 from collections import deque
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ganrecipe import limits
 from ganrecipe.deferred import Tensor, torch
 from ganrecipe.errors import GanrecipeError, Invalid
 from ganrecipe.geometry import Ints
 from ganrecipe.identity import Node, hash_file
+from ganrecipe.images import open_image
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.memory import PROCESS, require_memory
 
 WHITE = 65535
 
@@ -92,9 +89,8 @@ def read_mask(path: Path, sha256: str, memory: int | None = None) -> MaskImage:
 def _decode(path: Path, memory: int | None) -> Ints:
     import pyvips
 
-    pyvips.cache_set_max(0)
     try:
-        image = _open(path, memory)
+        image = open_image(path, memory)
         across, down = (-(-side // _LONGEST) for side in (image.width, image.height))
         small = (_over_black(image) * WHITE).rint().cast("ushort").shrink(across, down, ceil=True)
         small = small.copy_memory().autorot()
@@ -104,51 +100,6 @@ def _decode(path: Path, memory: int | None) -> Ints:
     except (pyvips.Error, OSError, ValueError):
         problem = "This mask is damaged, or not an image of a usual kind"
         raise Invalid(problem, "Save it as a PNG.") from None
-
-
-def _open(path: Path, memory: int | None) -> Any:
-    """Only the loaders of ordinary pictures are tried, because masks come from strangers."""
-    import pyvips
-
-    for kind in ("png", "jpeg", "tiff", "webp", "gif"):
-        with suppress(pyvips.Error):
-            load = getattr(pyvips.Image, f"{kind}load_source")
-            source = pyvips.Source.new_from_file(str(path))
-            image = load(source, access="sequential", fail_on="truncated")
-            streams = kind not in ("webp", "gif") and not image.get_typeof("interlaced")
-            whole = 0 if streams else 8 if kind in ("webp", "gif") else 2 * image.bands
-            _check_size(image.width * image.height, whole, path, memory)
-            return image
-    return pyvips.Image.new_from_array(_open_with_pillow(path, memory))
-
-
-def _open_with_pillow(path: Path, memory: int | None) -> Ints:
-    """libvips reads neither a BMP nor a TIFF in 8-bit Lab."""
-    from PIL import Image
-
-    kinds = ["BMP", "TIFF"]
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=kinds) as image:
-            _check_size(image.width * image.height, 12, path, memory)
-            if image.mode[0] in "IF":  # grey, in more than 8 bits
-                return np.asarray(image)
-            colours = image.convert("RGB") if image.mode == "LAB" else image
-            return np.asarray(colours.convert("LA" if image.has_transparency_data else "L"))
-    except Image.DecompressionBombError:
-        raise _too_large() from None
-
-
-def _check_size(pixels: int, bytes_each: int, path: Path, memory: int | None) -> None:
-    """`bytes_each` is for the kinds of file that have to be decoded whole."""
-    if pixels > limits.MASK_PIXELS:
-        raise _too_large()
-    if bytes_each:
-        purpose = f"to read {path.name}, which a plain PNG would not need"
-        require_memory(PROCESS + pixels * bytes_each, memory, purpose)
-
-
-def _too_large() -> Invalid:
-    return Invalid("This mask has too many pixels", f"Save it {_LONGEST} pixels wide.")
 
 
 def _over_black(image: Any) -> Any:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Frame
+from ganrecipe.geometry import Frame, Grid
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.mask_images import WHITE, MaskImage
 from ganrecipe.maps.points import Points, soft_step
@@ -19,6 +19,13 @@ class Quad(NamedTuple):
     y: float
     width: float
     height: float
+
+
+class Paper(NamedTuple):
+    """The part of the canvas that the output keeps."""
+
+    bounds: Quad  # in fractions of the canvas
+    proportions: float  # its width over its height
 
 
 class Mask(Regions):
@@ -79,22 +86,43 @@ class Clouds(Mask):
 
 
 class Painting(Mask):
-    """An image stretched over the map."""
+    """An image that lies within `bounds`, which are fractions of the maps when they are joined."""
 
     image: MaskImage
+    grid: Grid  # of those maps
+    bounds: Quad
+    is_bordered: bool  # with black, or else it goes on as it ends
+    levels: tuple[float, float]  # the shades that count as black and as white
 
     @cached_property
     def _reductions(self) -> dict[tuple[tuple[int, int], Backend], Tensor]:
         return {}
 
     def cover(self, points: Points) -> Tensor:
+        (rows, columns), (left, top, width, height) = self.grid, self.bounds
+        y = points.y if rows == 1 else (points.map // columns + points.y) / rows
+        x = points.x if columns == 1 else (points.map % columns + points.x) / columns
+        y, x = (y - top) / height, (x - left) / width
+        black, white = self.levels
+        shade = self._shade(y, x, (columns * width, rows * height), points)
+        cover = ((shade - black) / (white - black)).clamp_(0, 1)
+        if self.is_bordered:
+            return cover * (((y - 0.5).abs() <= 0.5) & ((x - 0.5).abs() <= 0.5))
+        return cover
+
+    def _shade(self, y: Tensor, x: Tensor, maps: tuple[float, float], points: Points) -> Tensor:
+        """At these fractions of the image, which is as wide and as high as this many maps."""
         # Averaged down to the map's resolution first, or a thin stroke could fall between points.
-        size = min(points.width, self.image.width), min(points.height, self.image.height)
+        size = (
+            min(max(1, round(maps[0] * points.width)), self.image.width),
+            min(max(1, round(maps[1] * points.height)), self.image.height),
+        )
         key = size, points.backend
         if key not in self._reductions:
-            blur = self.feather / 4 / self.frame.width, self.feather / 4 / self.frame.height
+            cells = self.frame.width * maps[0], self.frame.height * maps[1]
+            blur = self.feather / 4 / cells[0], self.feather / 4 / cells[1]
             self._reductions[key] = self.image.reduced(size, blur, points.backend)
-        y, x = (points.y * size[1] - 0.5).clamp_(min=0), (points.x * size[0] - 0.5).clamp_(min=0)
+        x, y = ((at * n - 0.5).clamp_(0, n - 1) for at, n in zip((x, y), size, strict=True))
         rows, columns = _neighbours(y, size[1]), _neighbours(x, size[0])
         corners = ([self._reductions[key][i, j].int() & WHITE for j in columns] for i in rows)
         upper, lower = (left + x.frac().float() * (right - left) for left, right in corners)

@@ -14,6 +14,7 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cell, Conditions
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
+from ganrecipe.models.latents.search import LatentSearch
 from ganrecipe.specs.cells import CellSpec
 
 Part = TypeVar("Part")
@@ -154,6 +155,10 @@ class Architecture(BaseModel):
     def search_classes(self, text: str) -> list[tuple[object, ...]]:
         """The rows that `ganrecipe classes` prints."""
         return []
+
+    def search(self, weights: Weights, backend: Backend) -> LatentSearch:
+        """For fitting pictures. It is needed only if `cell_spec` is a `LatentCellSpec`."""
+        raise NotImplementedError
 
     # Stages
 

@@ -32,6 +32,11 @@ class Model(NamedTuple):
     def name(self) -> str:
         return Path(self.reference.replace("\\", "/")).name or self.reference
 
+    @property
+    def fingerprint(self) -> str:
+        """What a fit is tied to: its name if it has one, and else the hash of its weights."""
+        return self.location if named_model(self.location) else self.dependencies()[0].sha256
+
     def dependencies(self) -> list[Dependency]:
         """The hashes of its files. A published model is downloaded first, if need be."""
         hashes = self.weights.prepare().hashes

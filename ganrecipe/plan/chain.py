@@ -13,9 +13,11 @@ from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Cells, Conditions
 from ganrecipe.maps.growth import Scattered, with_detail
 from ganrecipe.maps.layout import Packed
+from ganrecipe.maps.masks import Paper
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.maps.regions import Separate
 from ganrecipe.maps.resample import resized
+from ganrecipe.maps.residuals import WithResiduals, by_layer
 from ganrecipe.plan.plan import LoadedRecipe, Placed, Step
 from ganrecipe.plugins import blaming
 from ganrecipe.recipe.fields import AttentionWindow
@@ -35,6 +37,8 @@ class Chain:
         self.recipe, self.model = loaded.recipe, loaded.model
         self.grid, self.cells, self.hacks = loaded.grid, Cells(loaded.cells), loaded.hacks
         self.layers = self.model.architecture.layers()
+        self.residuals = by_layer(loaded.residuals)
+        self.paper: Paper | None = None
         self.faults: list[Invalid] = []
 
     def build(self, growth: Growth | None = None) -> list[Step]:
@@ -81,6 +85,7 @@ class Chain:
             self.layers[-1].side,
             attention.window if isinstance(attention, AttentionWindow) else attention,
             unmoved=features,
+            pending=self.residuals,
         )
 
     def _advance(self, canvas: Canvas, layer: int) -> Canvas:
@@ -90,7 +95,20 @@ class Chain:
             self.faults.append(fault)
             return self._advance(replace(canvas, attention="auto"), layer)
         apart = canvas.apart and self._advance(canvas.apart, layer)  # computed only if it is read
-        return replace(canvas, side=self.layers[layer].side, apart=apart, unmoved=canvas.features)
+        canvas = replace(canvas, side=self.layers[layer].side, apart=apart, unmoved=canvas.features)
+        return self._with_residuals(canvas, layer) if layer in canvas.pending else canvas
+
+    def _with_residuals(self, canvas: Canvas, layer: int) -> Canvas:
+        """At the first layer that has any, every cell takes the shape of the fitted pictures."""
+        pending = dict(canvas.pending)
+        residuals, positions = pending.pop(layer)
+        first, usual, shape = residuals[0], self.layers[layer], canvas.features.shape
+        height = round(shape.y.size * first.height / (usual.height or usual.side))
+        width = round(shape.x.size * first.width / usual.side)
+        if layer == min(self.residuals) and (height, width) != (shape.y.size, shape.x.size):
+            canvas = canvas.moved(lambda z: resized(z, height, width))
+        features = WithResiduals(canvas.features, residuals, positions)
+        return replace(canvas, features=features, pending=pending)
 
     def _bend(self, canvas: Canvas, placed: Placed, seed: int) -> Canvas:
         own_seed = getattr(placed.hack, "seed", None)
@@ -98,7 +116,7 @@ class Chain:
         try:
             with blaming(type(placed.hack)):
                 return self._within_limits(
-                    placed.hack.bend(canvas, Context(seed, self.recipe.seed))
+                    placed.hack.bend(canvas, Context(seed, self.recipe.seed, self.paper))
                 )
         except Invalids as error:
             self.faults += error.under(*placed.at, placed.hack.name())

@@ -1,6 +1,7 @@
 """Compiles a loaded recipe into a plan."""
 
 from ganrecipe.errors import Invalids
+from ganrecipe.hacks.selective import Local
 from ganrecipe.plan.chain import Chain, Growth
 from ganrecipe.plan.fitting import fit
 from ganrecipe.plan.plan import LoadedRecipe, Plan
@@ -17,8 +18,11 @@ def compile_recipe(loaded: LoadedRecipe, is_whole: bool = True) -> Plan:
         output = output.model_copy(update={"fit": "resize"})
     try:
         fitted = fit(steps[-1].stage.shape, output)
+        chain.paper = fitted.paper(output)
         if output.fit in ("grow", "stretch") and fitted.scale > 1:
             steps = chain.build(_growth(loaded, fitted.scale))
+        elif _has_mask_on_paper(loaded) and not chain.faults:
+            steps = chain.build()
         FORMATS[output.format].check(*fitted.kept[2:], output.bits)
     except Invalids as error:
         chain.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
@@ -27,6 +31,11 @@ def compile_recipe(loaded: LoadedRecipe, is_whole: bool = True) -> Plan:
     steps += fitted.steps(steps[-1].stage)
     block = max(8, round(_BLOCK * fitted.scale)) if fitted.scale < 1 else _BLOCK
     return Plan(loaded, tuple(steps), output, block, loaded.notices + fitted.notices(output))
+
+
+def _has_mask_on_paper(loaded: LoadedRecipe) -> bool:
+    hacks = (hack for chain in loaded.hacks.values() for hack, _ in chain)
+    return any(isinstance(h, Local) and h.mask and h.mask.over == "paper" for h in hacks)
 
 
 def _growth(loaded: LoadedRecipe, scale: float) -> Growth:

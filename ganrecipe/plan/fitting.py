@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ganrecipe.errors import Invalid
 from ganrecipe.geometry import Shape
 from ganrecipe.maps.layout import Window
+from ganrecipe.maps.masks import Paper, Quad
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.plan.chain import check_size
@@ -30,6 +31,12 @@ class Fit(NamedTuple):
             f"The size cuts off {lost:.0%} of the canvas. For all of it, give the size the"
             f" proportions of {wide}x{high}, or change the grid.",
         )
+
+    def paper(self, output: Output) -> Paper:
+        """All of it, even if only a region is kept."""
+        (wide, high), (width, height) = self.cover, output.pixels or self.cover
+        left, top = (wide - width) // 2, (high - height) // 2
+        return Paper(Quad(left / wide, top / high, width / wide, height / high), width / height)
 
     def steps(self, pixels: Stage) -> list[Step]:
         (wide, high), (left, top, width, height) = self.cover, self.kept

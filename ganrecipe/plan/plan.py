@@ -10,6 +10,7 @@ from ganrecipe.identity import Dependency, digest, renderer_hash
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.resample import resized
+from ganrecipe.maps.residuals import Amounts
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.model import Model
 from ganrecipe.recipe.fields import Recipe
@@ -51,6 +52,7 @@ class LoadedRecipe:
     inputs: tuple[Dependency, ...]  # all but the model's files, which may be yet to download
     mask_areas: tuple[int, ...]  # in pixels
     notices: tuple[str, ...]
+    residuals: tuple[Amounts, ...] = ()  # for each cell
 
     def dependencies(self) -> list[Dependency]:
         """Everything that the picture is made from."""

@@ -12,12 +12,14 @@ from typing import Any
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, quoted
 from ganrecipe.inputs import Inputs
+from ganrecipe.models.latents.spec import is_picture
 from ganrecipe.models.registry import named_model, path_keys, path_mappings
 from ganrecipe.recipe import overrides, yaml_text
 from ganrecipe.recipe.animation import Animation
 from ganrecipe.recipe.overrides import Changes, Override
 from ganrecipe.recipe.templates import BUILT_IN, Expander
 from ganrecipe.recipe.tree import Item, SizeLimit, from_python
+from ganrecipe.specs.cells import CELL_KEYS
 
 RecipeLike = str | os.PathLike[str] | Mapping[Any, Any]
 
@@ -121,12 +123,17 @@ class Document:
         item = self.tree.child("animation")
         if item is None or item.value is None:
             return None
-        expander = Expander(self.variables, {}, loops=False)
-        item = expander.expand(item, {})
+        expander = Expander(self.variables, {}, False, self._seed)
+        item = expander.expand(item, ("animation",), {})
         try:
             return Animation.read(item.plain())
         except Invalids as error:
             raise RecipeError(*(expander.problems or map(item.locate, error.faults))) from None
+
+    @property
+    def _seed(self) -> Item | None:
+        changed = [value for path, value in self.later if path == ("seed",)]
+        return changed[-1] if changed else self.tree.child("seed")
 
     def at(self, frame: int) -> tuple[Item, list[Problem]]:
         """The plain recipe of one frame, or of a still."""
@@ -134,15 +141,15 @@ class Document:
             return self.tree, list(self.problems)
         film = self.animation or Animation.read({"frames": 1})
         moment: dict[str, object] = {"t": film.time(frame), "frame": frame, "frames": film.length}
-        expander = Expander(self.variables, moment, film.loop)
+        expander = Expander(self.variables, moment, film.loop, self._seed)
         fields = {
-            key: expander.grid(item) if key == "grid" else expander.expand(item, {})
+            key: expander.grid(item) if key == "grid" else expander.expand(item, (key,), {})
             for key, item in self.tree.value.items()
             if key not in ("vars", "animation")
         }
         tree = self.tree._replace(value=fields)
         for path, value in self.later:
-            value = expander.grid(value) if path == ("grid",) else expander.expand(value, {})
+            value = expander.grid(value) if path == ("grid",) else expander.expand(value, path, {})
             tree = overrides.apply(tree, Override(path, value))
         tree = _timed(tree, film.time(frame), film.loop)
         return self.rebased(tree), [*self.problems, *expander.problems]
@@ -160,6 +167,7 @@ class Document:
                 return item._replace(value={rebase_key(k, x): x for k, x in item.value.items()})
             way = self.bases.get(item.place.file)
             is_path = key in keys and isinstance(item.value, str)
+            is_path = is_path or (key in CELL_KEYS and is_picture(item.value))
             if not (way and is_path) or re.fullmatch(r"\$\{\{.*\}\}", item.value):
                 return item
             if key == "model" and named_model(item.value):

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, did_you_mean, quoted
+from ganrecipe.recipe.chance import CHANCES
 
 _LARGEST = 1e100
+_DRAWS = "_draws"
 _SYNTAX = """Const Name List Tuple Dict Pair Add Sub Mul Div FloorDiv Mod Pow And Or Neg Pos Not
     Compare Operand CondExpr Getitem Getattr Slice Concat Call Filter"""
 _OPERATORS = {"+": operator.add, "*": operator.mul, "%": operator.mod, "**": operator.pow}
@@ -40,13 +42,14 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 class Expression(NamedTuple):
     names: list[str]  # of the variables that it reads, once for each mention
     ranges: int  # that it makes
+    chances: int  # calls of random and its like
     function: Callable[..., Any]
 
-    def evaluate(self, values: Mapping[str, object]) -> Any:
+    def evaluate(self, values: Mapping[str, object], draws: list[float]) -> Any:
         from jinja2 import TemplateError
 
         try:
-            return _plain(self.function(FUNCTIONS | dict(values)))
+            return _plain(self.function(FUNCTIONS | CHANCES | dict(values) | {_DRAWS: draws}))
         except OverflowError:
             raise Invalid("This expression's result is too large", "Keep it under 1e100.") from None
         except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -65,13 +68,28 @@ def compile_expression(text: str) -> Expression:
         parts: list[Any] = list(tree.find_all(nodes.Node))
         for part in parts:
             _vet(part)
-        function = _sandbox().compile_expression(text, undefined_to_none=False)
+        function, chances = _compiled(tree, parts)
     except (TemplateError, RecursionError, SyntaxError) as error:
         remedy = "Check its brackets and operators."
         raise Invalid(f"This expression cannot be read: {str(error)[:200]}", remedy) from None
     called = [part.node for part in parts if isinstance(part, nodes.Call)]
     names = [p.name for p in parts if isinstance(p, nodes.Name) and all(p is not c for c in called)]
-    return Expression(names, text.count("range"), function)
+    return Expression(names, text.count("range"), chances, function)
+
+
+def _compiled(tree: Any, parts: list[Any]) -> tuple[Callable[..., Any], int]:
+    """Each call of chance is given a draw of its own, whichever of the others are reached."""
+    from jinja2 import TemplateError, nodes
+    from jinja2.environment import TemplateExpression
+
+    if len(tree.nodes) != 1:
+        raise TemplateError("it is closed too early")
+    calls = [p for p in parts if isinstance(p, nodes.Call) and p.node.name in CHANCES]  # type: ignore[attr-defined]
+    for number, call in enumerate(calls):
+        call.args.insert(0, nodes.Getitem(nodes.Name(_DRAWS, "load"), nodes.Const(number), "load"))
+    template = nodes.Template([nodes.Assign(nodes.Name("result", "store"), tree.nodes[0])])
+    template.set_environment(_sandbox()).set_lineno(1)
+    return TemplateExpression(_sandbox().from_string(template), False), len(calls)
 
 
 def _vet(node: Any) -> None:
@@ -82,9 +100,11 @@ def _vet(node: Any) -> None:
         raise Invalid("This number is too large", "Keep it under 1e100.")
     if kind in ("Call", "Filter"):
         name = node.name if kind == "Filter" else getattr(node.node, "name", "")
-        if name not in FUNCTIONS:
+        if name in CHANCES and kind == "Filter":
+            raise Invalid(f"{name} cannot follow a |", f"Write {name}(...).")
+        if name not in FUNCTIONS | CHANCES:
             what = f"There is no function {quoted(name)}" if name else "Methods cannot be called"
-            raise Invalid(what, did_you_mean(name, FUNCTIONS))
+            raise Invalid(what, did_you_mean(name, FUNCTIONS | CHANCES))
 
 
 @cache

@@ -12,6 +12,7 @@ from ganrecipe.specs.settings import Flag, Number, Seed, Settings
 
 # `--set` uses this key to keep a cell's shorthand when it adds other keys to the cell.
 SHORTHAND = "main"
+CELL_KEYS = "grid", "through", "cell"  # under which a shorthand stands for a cell
 
 Truncation = Annotated[Number, Field(ge=-10, le=10)]  # a family may allow less
 Weight = Annotated[Number, Field(ge=-1000, le=1000)]

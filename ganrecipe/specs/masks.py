@@ -1,17 +1,18 @@
 """A mask as it is written in a recipe."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, quoted
-from ganrecipe.geometry import Frame
+from ganrecipe.geometry import Grid
 from ganrecipe.identity import Dependency, hash_file
 from ganrecipe.inputs import Inputs
 from ganrecipe.maps import masks
+from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.mask_images import MaskImage, read_mask
-from ganrecipe.specs.settings import Distance, Flag, Number, Seed, Settings
+from ganrecipe.specs.settings import Distance, Flag, Fraction, Number, Seed, Settings
 
 _KINDS = "rectangle", "ellipse", "gradient", "noise", "image"
 _FAR = 16  # cells off the map; from nearer, a mask may be about to move in
@@ -36,6 +37,12 @@ def _has_length(ends: tuple[float, ...]) -> tuple[float, ...]:
     return ends
 
 
+def _are_apart(levels: tuple[float, float]) -> tuple[float, float]:
+    if abs(levels[0] - levels[1]) < 1e-3:
+        raise Invalid("Black and white are the same shade", "For a hard edge, try [0.49, 0.51].")
+    return levels
+
+
 Four = Annotated[tuple[Distance, Distance, Distance, Distance], BeforeValidator(_four)]
 Bounds = Annotated[Four, AfterValidator(_has_area)]
 Scale = Annotated[Number, Field(ge=0.02, le=1000)]
@@ -52,7 +59,16 @@ class MaskSpec(Settings):
         None, description="[x0, y0, x1, y1]: from nothing at the first point to all at the second."
     )
     noise: Scale | None = Field(None, description="Smooth random patches of about this size.")
-    image: str | None = Field(None, description="A picture stretched over the map; white acts.")
+    image: str | None = Field(None, description="A picture; white acts.")
+    fit: Literal["stretch", "cover", "contain"] = Field(
+        "stretch", description="An image is distorted, cropped, or shown whole with black round it."
+    )
+    over: Literal["map", "paper"] = Field(
+        "map", description="An image lies over each map, or over the finished picture."
+    )
+    levels: Annotated[tuple[Fraction, Fraction], AfterValidator(_are_apart)] = Field(
+        (0, 1), description="The shades of an image that count as black and as white."
+    )
     feather: Annotated[Number, Field(ge=0, le=100)] = Field(0.1, description="The edge's width.")
     invert: Flag = Field(False, description="Act everywhere else instead.")
     seed: Seed | None = Field(None, description="For noise; by default the recipe's.")
@@ -63,6 +79,8 @@ class MaskSpec(Settings):
     def _is_of_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise Invalid("A mask has exactly one shape", f"Give one of: {', '.join(_KINDS)}.")
+        for key in self.model_fields_set & {"fit", "over", "levels"} if not self.image else ():
+            raise Invalid(f"'{key}' means nothing without 'image'", "Remove it.", (key,), True)
         return self
 
     def load(self, inputs: Inputs) -> None:
@@ -77,7 +95,8 @@ class MaskSpec(Settings):
         inputs.note(Dependency("mask", name, sha256))
         inputs.mask_areas[sha256] = self._picture.width * self._picture.height
 
-    def resolve(self, frame: Frame, seed: int) -> masks.Mask:
+    def resolve(self, canvas: Canvas, seed: int, paper: masks.Paper | None) -> masks.Mask:
+        frame = canvas.frame
         common = frame, self.feather, self.invert
         if bounds := self.rectangle or self.ellipse:
             if max(bounds[0] - frame.width, bounds[1] - frame.height) > _FAR:
@@ -92,4 +111,18 @@ class MaskSpec(Settings):
         assert self._picture
         # A painted edge is as the artist painted it, unless they ask.
         feather = self.feather if "feather" in self.model_fields_set else 0
-        return masks.Painting(frame, feather, self.invert, self._picture)
+        grid = Grid(1, 1)
+        if self.over == "paper" and paper:
+            grid = grid if canvas.packed else canvas.grid
+        else:
+            paper = masks.Paper(masks.Quad(0, 0, 1, 1), frame.width / frame.height)
+        placing = grid, self._placed(self._picture, paper), self.fit == "contain", self.levels
+        return masks.Painting(frame, feather, self.invert, self._picture, *placing)
+
+    def _placed(self, image: MaskImage, paper: masks.Paper) -> masks.Quad:
+        if self.fit == "stretch":
+            return paper.bounds
+        (left, top, width, height), choose = paper.bounds, max if self.fit == "cover" else min
+        wider = image.width / image.height / paper.proportions
+        wide, high = width * choose(1, wider), height * choose(1, 1 / wider)
+        return masks.Quad(left + (width - wide) / 2, top + (height - high) / 2, wide, high)

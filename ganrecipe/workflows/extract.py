@@ -26,7 +26,7 @@ def source_text(record: Record, picture: Path) -> str:
 
 def recipe_text(record: Record) -> str:
     """The recipe in one piece, with its genomes written in."""
-    text = _as_yaml(documents_written_in(record.recipe, record.documents), record)
+    text = _with_notes(documents_written_in(record.recipe, record.documents), record)
     try:
         if len(text.encode()) <= limits.FILE_BYTES and yaml_text.parse(text, ""):
             return text
@@ -42,7 +42,7 @@ def save_recipe(record: Record, path: Path, force: bool) -> None:
     """The recipe, and its genomes in files of their own."""
     values, documents = documents_moved_out(documents_written_in(record.recipe, record.documents))
     texts = {path.parent / name: json.dumps(value) + "\n" for name, value in documents.items()}
-    save_texts(texts | {path: _as_yaml(values, record)}, force)
+    save_texts(texts | {path: _with_notes(values, record)}, force)
 
 
 def save_texts(texts: dict[Path, str], force: bool) -> None:
@@ -53,22 +53,32 @@ def save_texts(texts: dict[Path, str], force: bool) -> None:
         files.write_text(path, text)
 
 
-def _as_yaml(values: dict[str, Any], record: Record) -> str:
+def as_yaml(values: dict[str, Any]) -> str:
     values = dict(values)
     if isinstance(hacks := values.get("hacks"), dict):  # layers read better without quotes
         values["hacks"] = {
             int(k) if k.removeprefix("-").isdecimal() else k: v for k, v in hacks.items()
         }
+    if isinstance(grid := values.get("grid"), list) and all(isinstance(r, list) for r in grid):
+        values["grid"] = [[_Cell(c) if isinstance(c, dict) else c for c in row] for row in grid]
     text = yaml.dump(values, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=100)
+    return _printable(text)
+
+
+def _with_notes(values: dict[str, Any], record: Record) -> str:
     options = [f"--set {shlex.quote(f'{name}={json.dumps(x)}')}" for name, x in record.changes]
     options += ["--frames {}:{}".format(*record.frames)] if record.frames else []
     notes = [f"Draw it with {' '.join(options)}"] if options else []
     notes += [f"The sheet varies {', '.join(axis)}" for axis in record.axes]
-    return "".join(f"# {printable(note)}\n" for note in notes) + _printable(text)
+    return "".join(f"# {printable(note)}\n" for note in notes) + as_yaml(values)
 
 
 def _printable(text: str) -> str:
     return "".join(f"{printable(line)}\n" for line in text.splitlines())
+
+
+class _Cell(dict[str, Any]):
+    """It is written on one line."""
 
 
 class _Dumper(yaml.SafeDumper):
@@ -78,4 +88,5 @@ class _Dumper(yaml.SafeDumper):
         return not (isinstance(data, dict) and "numbers" in data)  # a latent is long
 
 
+_Dumper.add_representer(_Cell, lambda d, x: d.represent_mapping("tag:yaml.org,2002:map", x, True))
 _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", yaml_text.NUMBER, list("+-.0123456789"))

@@ -10,15 +10,10 @@ from decimal import Decimal
 from ganrecipe import limits
 from ganrecipe.errors import UsageError, quoted
 from ganrecipe.loading.work import Work
-from ganrecipe.output import partial
-from ganrecipe.output.contact_sheet import ContactSheet
-from ganrecipe.output.encode import encode, encoder_memory
-from ganrecipe.output.still import settings_for
-from ganrecipe.output.target import Seal, Target
-from ganrecipe.progress import progress_bar, tell
-from ganrecipe.recipe.output import Output, format_of
-from ganrecipe.render.renderer import Renderer, into_array
+from ganrecipe.progress import tell
+from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.saving import Saving
+from ganrecipe.workflows.sheets import SheetFile
 
 _NUMBER = r"(-?[0-9]{1,10}(?:\.[0-9]{1,10})?)"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
@@ -69,32 +64,15 @@ def sweep(
 ) -> None:
     """Write a contact sheet. The first axis runs across, and any second one down."""
     path, variants = saving.path(f"{name}.png"), _variants(axes)
-    format_of(path)
     plans = [work.changed(variant).plan().reduced(longest) for variant in variants]
     for notice in dict.fromkeys(notice for plan in plans for notice in plan.notices):
         tell(notice)
-    labels = list(map(label, variants))
-    columns = len(axes[0]) if len(axes) == 2 else math.ceil(math.sqrt(len(variants)))
-    sheet = ContactSheet([plan.box for plan in plans], labels, columns)
-    output = settings_for(path, sheet.box, Output(quality=90))
-    target = Target(path, Seal("contact sheet"), saving.force)
     saving.spare_inputs(path, work)
-    target.check()
-    memory = {"held": 3 * sheet.box.area, "afterwards": encoder_memory(output, sheet.box)}
-    renderer.share(plans)
-    drawings = [renderer.prepare(plan, None, **memory) for plan in plans]
-    with partial.workspace(path) as folder:
-        partial.check_space(folder, 3 * sheet.box.area)
-        pixels = sheet.blank()
-        jobs = (into_array(each, sheet.place(pixels, n)) for n, each in enumerate(drawings))
-        with progress_bar(path.name, sum(plan.box.area for plan in plans)) as progress:
-            renderer.run(jobs, progress)
-        dependencies = (each for plan in plans for each in plan.loaded.dependencies())
-        recorder = saving.recorder(work, renderer.options)
-        record = recorder.of_many(plans[0], dependencies, axes=axes, size=longest)
-        encode(pixels, sheet.box, output, record.xmp, folder / "encoding")
-        target.replace_with(folder / "encoding", record.attachment)
-    tell(f"{path}  {sheet.box.x.length}×{sheet.box.y.length}")
+    sheet = SheetFile(path, renderer, saving.force)
+    dependencies = (each for plan in plans for each in plan.loaded.dependencies())
+    recorder = saving.recorder(work, renderer.options)
+    record = recorder.of_many(plans[0], dependencies, axes=axes, size=longest)
+    sheet.write(plans, list(map(label, variants)), len(axes[0]) if len(axes) == 2 else None, record)
 
 
 def _variants(axes: list[list[str]]) -> list[list[str]]:

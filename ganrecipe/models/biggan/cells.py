@@ -13,7 +13,7 @@ from ganrecipe.models.biggan import genomes
 from ganrecipe.models.biggan.classes import imagenet
 from ganrecipe.models.latents.offsets import Offsets
 from ganrecipe.models.latents.spec import LatentCellSpec
-from ganrecipe.specs.cells import Mix
+from ganrecipe.specs.cells import CELL_KEYS, Mix
 from ganrecipe.specs.settings import Number
 
 
@@ -61,7 +61,9 @@ class ClassCellSpec(LatentCellSpec):
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
-        is_drawn = any(key is not None for key in (self.classes, self.seed, self.latent))
+        is_drawn = any(
+            key is not None for key in (self.classes, self.seed, self.latent, self.picture)
+        )
         if is_drawn + (self.artbreeder is not None) + (self.genome is not None) > 1:
             remedy = "Keep `class` and `seed`, or `artbreeder`, or `genome`."
             raise Invalid("A genome has its own classes and latent", remedy)
@@ -99,7 +101,7 @@ class ClassCellSpec(LatentCellSpec):
     @classmethod
     def inlined(cls, value: Any, key: str, documents: Mapping[str, Any]) -> Any:
         """An Artbreeder key or address first becomes the name of its genome's file."""
-        is_cell = isinstance(value, str) and key in ("grid", "through", "cell")
+        is_cell = isinstance(value, str) and key in CELL_KEYS
         fields = {"artbreeder": value} if is_cell else value
         found = genomes.key_in(fields.get("artbreeder")) if isinstance(fields, dict) else None
         if found and genomes.genome_file(found) in documents:

@@ -8,6 +8,7 @@ import numpy as np
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.inputs import Inputs
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.randomness import derive_seed
@@ -17,6 +18,7 @@ from ganrecipe.models.biggan import genomes, layers
 from ganrecipe.models.biggan.artbreeder import fetch_genome
 from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
 from ganrecipe.models.biggan.classes import Classes, imagenet
+from ganrecipe.models.biggan.search import ClassSearch
 from ganrecipe.models.family import Architecture, CellContext, Description, Weights
 from ganrecipe.models.latents.files import Saved
 from ganrecipe.models.latents.offsets import LatentSpace, Offset, mixed, saved_latent
@@ -156,6 +158,9 @@ class ClassConditional(Architecture):
     def search_classes(self, text: str) -> list[tuple[object, ...]]:
         found = (self.known_classes.entries[number] for number in self.known_classes.search(text))
         return [(entry.number, entry.wordnet_id, entry.label) for entry in found]
+
+    def search(self, weights: Weights, backend: Backend) -> ClassSearch:
+        return ClassSearch(weights, self.subjects, backend)
 
     def finish(self, weights: Weights, canvas: Canvas) -> Stage:
         conditions = canvas.conditions

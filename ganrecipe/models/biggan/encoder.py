@@ -14,6 +14,7 @@ from ganrecipe.models.checkpoints.checkpoint import Tensors
 from ganrecipe.models.family import Weights
 from ganrecipe.models.latents.files import Saved
 from ganrecipe.models.latents.offsets import principal_axes, summed
+from ganrecipe.models.latents.search import FreeCell
 
 _DEVIATION = 0.8796  # of a latent's numbers at truncation 1
 
@@ -27,6 +28,8 @@ class Encoder:
 
     def __call__(self, group: CellGroup) -> Tensor:
         """[rows, cells, width]. The first map reads the first row, and each block the next."""
+        if isinstance(group.cells[0], FreeCell):
+            return group.cells[0].condition
         conditions = np.stack(np.broadcast_arrays(*map(self.condition, group.cells)), axis=1)
         return self.backend.tensor(conditions, torch.float32).expand(self.rows, -1, -1)
 

@@ -81,7 +81,7 @@ def _read(name: str, index: int | None, inputs: Inputs) -> Fields:
             if path.suffix.lower() == ".json":
                 return json.loads(file.read(limits.FILE_BYTES))
             if start.startswith(b"\x93NUMPY"):
-                return _fields(_entry(_mapped(path), index), None)
+                return as_document(_entry(_mapped(path), index), None)
             found = {key: x for key, x in contents(file).items() if isinstance(x, Unread)}
             return _from_named(found, index)
     except Invalid as fault:
@@ -111,11 +111,11 @@ def _from_named(arrays: dict[str, Unread], index: int | None) -> Fields:
     latent = _entry(_load(arrays[latents[0]]), index)
     key = next((key for key in arrays if ends[key] in _CLASSES), None)
     if key is None:
-        return _fields(latent, _NAMES.get(ends[latents[0]]))
+        return as_document(latent, _NAMES.get(ends[latents[0]]))
     classes = _entry(_load(arrays[key]), index)
     classes = 1 / (1 + np.exp(-classes)) if ends[key] == _CLASSES[0] else classes
     classes = np.broadcast_to(classes, (len(latent), classes.shape[1]))
-    return _fields(np.hstack([latent, classes]), "z") | {"classes": classes.shape[1]}
+    return as_document(np.hstack([latent, classes]), "z") | {"classes": classes.shape[1]}
 
 
 def _load(array: Unread) -> Floats:
@@ -143,6 +143,6 @@ def _chosen(count: int, index: int | None) -> int:
     return index or 0
 
 
-def _fields(array: Floats, space: str | None) -> Fields:
+def as_document(array: Floats, space: str | None) -> Fields:
     numbers = base64.b64encode(array.astype("<f4").tobytes()).decode()
     return {"rows": len(array), "numbers": numbers} | ({"space": space} if space else {})

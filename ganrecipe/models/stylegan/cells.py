@@ -8,7 +8,7 @@ from pydantic import Field
 from ganrecipe.errors import Invalid
 from ganrecipe.geometry import Floats
 from ganrecipe.models.latents.offsets import Offsets
-from ganrecipe.models.latents.spec import LatentCellSpec
+from ganrecipe.models.latents.spec import LatentCellSpec, is_picture
 from ganrecipe.specs.cells import Mix
 
 ONLY_SEEDS = "Write a seed, as 85 or {seed: 85}."
@@ -27,7 +27,7 @@ class SeedCellSpec(LatentCellSpec):
     def expand(cls, value: object) -> object:
         if isinstance(value, str) and value.lower().endswith((".npy", ".npz", ".pt")):
             raise Invalid("A file is not a cell", "For a saved latent, write {latent: FILE}.")
-        if isinstance(value, str):
+        if isinstance(value, str) and not is_picture(value):
             raise Invalid("This model has no classes with names", ONLY_SEEDS)
         return super().expand(value)
 

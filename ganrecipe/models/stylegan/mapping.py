@@ -13,6 +13,7 @@ from ganrecipe.models.checkpoints.checkpoint import Tensors
 from ganrecipe.models.family import Weights
 from ganrecipe.models.latents.files import Saved
 from ganrecipe.models.latents.offsets import principal_axes, summed
+from ganrecipe.models.latents.search import FreeCell
 from ganrecipe.models.stylegan.cells import SeedCell, normal_latent
 
 SLOPE = 0.2  # of every activation
@@ -59,6 +60,8 @@ class MappingNetwork:
 
     def __call__(self, group: CellGroup) -> Tensor:
         """[rows, cells, width]"""
+        if isinstance(group.cells[0], FreeCell):
+            return group.cells[0].condition
         cells, rows = group.cells, len(self.truncates)
         z = torch.from_numpy(np.array(list(map(self.z, cells)), np.float32))
         truncation, share = (

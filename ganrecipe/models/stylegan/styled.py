@@ -6,13 +6,15 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from ganrecipe.errors import Invalid, Invalids, quoted
+from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
-from ganrecipe.models.family import Architecture, CellContext, Description
+from ganrecipe.models.family import Architecture, CellContext, Description, Weights
 from ganrecipe.models.latents.files import Saved
 from ganrecipe.models.latents.offsets import LatentSpace, Offset, mixed, saved_latent
 from ganrecipe.models.stylegan.cells import ONLY_SEEDS, SeedCell, SeedCellSpec
 from ganrecipe.models.stylegan.layouts import StyleLayout
+from ganrecipe.models.stylegan.search import StyleSearch
 from ganrecipe.specs.cells import RANDOM
 from ganrecipe.specs.easing import mixed_weights, slerp
 
@@ -129,3 +131,6 @@ class Styled(Architecture):
 
     def search_classes(self, text: str) -> list[tuple[object, ...]]:
         return [(number,) for number in range(self.classes) if text in str(number)]
+
+    def search(self, weights: Weights, backend: Backend) -> StyleSearch:
+        return StyleSearch(weights, self.styles, backend)

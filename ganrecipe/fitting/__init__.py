@@ -1,0 +1,1 @@
+"""Finds the cell that draws a given picture, and keeps it in a file."""

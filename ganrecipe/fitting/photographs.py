@@ -1,0 +1,49 @@
+"""Reads a photograph as a viewer shows it: upright, in sRGB, and over white."""
+
+from pathlib import Path
+from typing import Any
+
+from ganrecipe import limits
+from ganrecipe.errors import Invalid
+from ganrecipe.extras import require
+from ganrecipe.images import open_image
+
+_LONGEST = 3072  # pixels, which is the most that any model needs
+
+
+def read_photograph(path: Path) -> Any:
+    """A libvips image of three bands of 8 bits."""
+    import pyvips
+
+    try:
+        image = _heif(path) if path.suffix.lower() in (".heic", ".heif") else open_image(path, None)
+        if image.bands < 3:
+            image = image.colourspace("srgb")
+        elif image.get_typeof("icc-profile-data") or image.interpretation == "cmyk":
+            image = image.icc_transform("srgb", embedded=True, depth=8)
+        image = image.colourspace("srgb").thumbnail_image(_LONGEST, size="down", no_rotate=True)
+        image = image.copy_memory().autorot()
+        return image.flatten(background=255) if image.hasalpha() else image
+    except Invalid:
+        raise
+    except (pyvips.Error, OSError, ValueError, EOFError, RuntimeError):
+        problem = "This picture is damaged, or not an image of a usual kind"
+        raise Invalid(problem, "Save it as a JPEG or a PNG.") from None
+
+
+def _heif(path: Path) -> Any:
+    """libvips comes without the decoder for these. This one turns the picture upright itself."""
+    import pyvips
+
+    file = require("pi_heif", "fit").open_heif(path)
+    if file.size[0] * file.size[1] > limits.MASK_PIXELS:
+        raise Invalid("This image has too many pixels", "Save it 4096 pixels wide.")
+    image = pyvips.Image.new_from_array(file, interpretation="srgb").copy()
+    if profile := file.info.get("icc_profile"):
+        image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
+    return image
+
+
+def cropped(image: Any, width: int, height: int) -> Any:
+    """[height, width, 3], from the image's centre."""
+    return image.thumbnail_image(width, height=height, crop="centre").numpy()

@@ -1,0 +1,114 @@
+"""Breeds recipes, and saves the children with a contact sheet of them."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ganrecipe.errors import RecipeError, UsageError
+from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
+from ganrecipe.models.registry import named_model
+from ganrecipe.output.portable import documents_moved_out, frame_recipe
+from ganrecipe.plan.plan import Plan
+from ganrecipe.progress import tell
+from ganrecipe.recipe.document import Document
+from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.extract import as_yaml, save_texts
+from ganrecipe.workflows.sheets import SheetFile
+from ganrecipe.workflows.variation import Breeder, Values
+
+_TRIES = 200  # for each child
+_SIZE = 384  # pixels along a child's longer side, on the sheet
+
+
+class Breeding(NamedTuple):
+    children: int = 12
+    mutation: float = 0.3
+    seed: int = 0
+    keep: str | None = None  # grid or hacks
+
+
+def breed(
+    parents: list[Work], how: Breeding, folder: Path, name: str, renderer: Renderer, force: bool
+) -> None:
+    plans = [parent.plan() for parent in parents]
+    if len({plan.model.fingerprint for plan in plans}) > 1:
+        raise UsageError("These parents have different models. Name one for all with --model.")
+    sheet = SheetFile(folder / f"{name}-children.png", renderer, force)
+    written = [_written(*pair, folder) for pair in zip(parents, plans, strict=True)]
+    recipes, documents = documents_moved_out({"parents": written})
+    family = _Family(folder, Inputs(folder, documents=dict(documents)), recipes["parents"])
+    children = list(family.children(Breeder(plans[0].model.architecture, *how[1:3]), how))
+    names = [f"{name}-{number:02}.yaml" for number in range(1, len(children) + 1)]
+    texts = {folder / n: as_yaml(child) for n, child in zip(names, children, strict=True)}
+    if any(path.resolve() in parent.document.texts for path in texts for parent in parents):
+        raise UsageError("A child would replace its parent. Name another folder with -o.")
+    save_texts({folder / n: json.dumps(x) + "\n" for n, x in documents.items()} | texts, force)
+    tell(f"{folder / names[0]} to {names[-1]}")
+    labels = [[f"{number:02}"] for number in range(1, len(children) + 1)]
+    sheet.write(list(map(family.preview, children)), labels)
+
+
+def _written(work: Work, plan: Plan, folder: Path) -> Values:
+    """The parent's first frame as a recipe in `folder`, with every cell's seed spelt out."""
+    files = (d.name for d in plan.loaded.dependencies() if d.is_model or d.kind == "mask")
+    paths = {
+        name: _from(folder, work.inputs.locate(name)) for name in files if not named_model(name)
+    }
+    values, architecture = frame_recipe(work, plan, paths), plan.model.architecture
+    cells = iter(plan.cells)
+
+    def spelt_out(written: object) -> object:
+        cell = written if isinstance(written, dict) else architecture.cell_spec.expand(written)
+        seed = architecture.describe(next(cells)).seed
+        assert isinstance(cell, dict)
+        return cell if seed is None or "through" in cell else cell | {"seed": seed}
+
+    values["grid"] = [list(map(spelt_out, row)) for row in values["grid"]]
+    return {"model": values["model"]} | {k: x for k, x in values.items() if k != "version"}
+
+
+def _from(folder: Path, path: Path) -> str:
+    with suppress(ValueError):  # on Windows, there is no way from one drive to another
+        return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    return str(path)
+
+
+class _Family(NamedTuple):
+    folder: Path
+    inputs: Inputs
+    parents: list[Values]
+
+    def children(self, breeder: Breeder, how: Breeding) -> Iterator[Values]:
+        """Each is valid, as large as a parent, and unlike the parents and the other children."""
+        plans = list(map(self._plan, self.parents))
+        seen, boxes = {plan.key for plan in plans}, {plan.box for plan in plans}
+        for _ in range(how.children):
+            for _ in range(_TRIES):
+                child = breeder.child(self.parents, how.keep)
+                with suppress(RecipeError):
+                    if (plan := self._plan(child)).key not in seen and plan.box in boxes:
+                        break
+            else:
+                raise UsageError(
+                    f"There is too little here to vary for {how.children} different children.\n"
+                    "Raise --mutation, leave out --keep, or give the parent more hacks."
+                )
+            seen.add(plan.key)
+            yield child
+
+    def preview(self, child: Values) -> Plan:
+        """A print is not drawn at its own size just to be reduced."""
+        plan = self._plan(child)
+        size = plan.output.pixels
+        if size and max(size) > _SIZE and plan.output.fit in ("grow", "stretch"):
+            small = [max(1, round(side * _SIZE / max(size))) for side in size]
+            with suppress(RecipeError):
+                plan = self._plan(child | {"output": {"size": small, "fit": "resize"}})
+        return plan.reduced(_SIZE)
+
+    def _plan(self, values: Values) -> Plan:
+        return Work(Document.carried(values, self.folder, self.folder), self.inputs).plan()
