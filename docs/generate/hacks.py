@@ -95,6 +95,19 @@ A larger fraction of `channels` includes the channels of a smaller one. To mean 
 `1.0`. A range includes both of its ends. After the cells are joined, `cells` means the places where
 those cells have come to lie.
 
+### Channels that mean something
+
+```sh
+ganrecipe channels recipes/vista.yaml --layer 6
+```
+
+![Where each group of channels fires, and the picture without it](images/gallery/channels.webp)
+
+That sorts the layer's channels into eight groups, by where they fire in this picture. For each
+group, the sheet shows that place in yellow, and then the picture without the group. The command
+also prints each group's `channels:` value, which you can paste into a hack at that layer. It is
+a plain list, so it means the same channels on any machine. `--groups` sets their number.
+
 ### Masks
 
 `mask: {{ellipse: [0, 0, 1, 1]}}` confines a hack to a circle that fills the first cell. Distances
@@ -110,8 +123,12 @@ shade on a clear layer, such as with a black brush, that shade counts as white.
 The file may be a PNG, JPEG, WebP, TIFF, BMP or GIF of up to 179 megapixels. It may be in grey, RGB,
 CMYK or Lab, with 8 or 16 bits or with floating-point values from 0 to 1. It is turned upright as
 its EXIF says, and reduced to at most 4096 pixels a side. Its edges are as you painted them, unless
-you give a `feather`. Paint it in the proportions of the grid and not of the paper, because
-`output.size` crops afterwards."""
+you give a `feather`.
+
+By default the image is stretched over the map, which `output.size` may crop afterwards. For a
+logo, write `mask: {{image: logo.png, over: paper, fit: contain}}`. It then lands whole and
+undistorted on the finished picture, unless a later hack moves the map. For black on white, add
+`levels: [1, 0]`."""
 
 
 def built_in():

@@ -23,7 +23,7 @@ from ganrecipe.plan.plan import LoadedRecipe, Step
 from ganrecipe.progress import Progress, progress_bar
 from ganrecipe.recipe.fields import Recipe
 
-_GUESSES, _LATENT_STEPS, _RESIDUAL_STEPS = 24, 50, 60
+_GUESSES, _LATENT_STEPS, _RESIDUAL_STEPS = 12, 36, 40
 _WORK = _GUESSES / 3 + _LATENT_STEPS + _RESIDUAL_STEPS  # in steps, for a progress bar
 import os
 
@@ -103,7 +103,7 @@ class Fitter:
             return loss(guess).item()
 
         numbers = min(self.backend.tensor(search.guesses(_GUESSES)), key=score).clone()
-        _descend([numbers], lambda: loss(numbers), K.get("l1", 0.15), _LATENT_STEPS, progress)
+        _descend([numbers], lambda: loss(numbers), K.get("l1", 0.3), _LATENT_STEPS, progress)
         return search.written(numbers.detach())
 
     def _residuals(self, cell: Cell, target: Tensor, progress: Progress) -> tuple[Residual, ...]:
@@ -119,7 +119,7 @@ class Fitter:
             return F.mse_loss(self._picture(cell, free), target)
 
         unknowns = [tensor for residual in free for tensor in residual.tensors]
-        _descend(unknowns, loss, K.get("l2", 0.08), _RESIDUAL_STEPS, progress)
+        _descend(unknowns, loss, K.get("l2", 0.2), _RESIDUAL_STEPS, progress)
         return tuple(residual.rounded() for residual in free)
 
     def _steps(self, cell: Cell, residuals: Sequence[Residual]) -> list[Step]:

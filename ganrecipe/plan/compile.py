@@ -3,8 +3,8 @@
 from ganrecipe.errors import Invalids
 from ganrecipe.hacks.selective import Local
 from ganrecipe.plan.chain import Chain, Growth
-from ganrecipe.plan.fitting import fit
 from ganrecipe.plan.plan import LoadedRecipe, Plan
+from ganrecipe.plan.sizing import sized
 from ganrecipe.recipe.output import FORMATS
 
 _BLOCK = 512  # pixels of canvas along the side of a block
@@ -17,20 +17,20 @@ def compile_recipe(loaded: LoadedRecipe, is_whole: bool = True) -> Plan:
     if not is_whole or chain.faults:
         output = output.model_copy(update={"fit": "resize"})
     try:
-        fitted = fit(steps[-1].stage.shape, output)
-        chain.paper = fitted.paper(output)
-        if output.fit in ("grow", "stretch") and fitted.scale > 1:
-            steps = chain.build(_growth(loaded, fitted.scale))
+        sizing = sized(steps[-1].stage.shape, output)
+        chain.paper = sizing.paper(output)
+        if output.fit in ("grow", "stretch") and sizing.scale > 1:
+            steps = chain.build(_growth(loaded, sizing.scale))
         elif _has_mask_on_paper(loaded) and not chain.faults:
             steps = chain.build()
-        FORMATS[output.format].check(*fitted.kept[2:], output.bits)
+        FORMATS[output.format].check(*sizing.kept[2:], output.bits)
     except Invalids as error:
         chain.faults += error.under("output", *(() if error.faults[0].at else ("size",)))
     if chain.faults:
         raise Invalids(chain.faults)
-    steps += fitted.steps(steps[-1].stage)
-    block = max(8, round(_BLOCK * fitted.scale)) if fitted.scale < 1 else _BLOCK
-    return Plan(loaded, tuple(steps), output, block, loaded.notices + fitted.notices(output))
+    steps += sizing.steps(steps[-1].stage)
+    block = max(8, round(_BLOCK * sizing.scale)) if sizing.scale < 1 else _BLOCK
+    return Plan(loaded, tuple(steps), output, block, loaded.notices + sizing.notices(output))
 
 
 def _has_mask_on_paper(loaded: LoadedRecipe) -> bool:

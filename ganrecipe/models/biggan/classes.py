@@ -13,7 +13,6 @@ from ganrecipe.files import DATA
 _EXTRA_NAMES = {32: "frog", 134: "crane bird", 517: "crane machine", 638: "maillot tights"}
 # Label files put an index or a WordNet id before the names, as in "933) cheeseburger".
 _NUMBERED = re.compile(r"""(n[0-9]{8}|[0-9]{1,4})[\s_:,.)-]+['"]?(.+?)['",]*""")
-_PICTURE = re.compile(r".+\.(png|jpe?g|webp|tiff?|gif|bmp|heic)", re.IGNORECASE)
 _FEW = 40  # classes, up to which an error lists them all
 
 
@@ -48,9 +47,6 @@ class Classes:
             raise Invalid(f"{quoted(text)} fits several classes", remedy)
         if matches:
             return matches[0]
-        if _PICTURE.fullmatch(text):
-            remedy = "Write a class here. A picture can be the `mask` of a hack."
-            raise Invalid(f"{quoted(text)} is a picture's file, which cannot be a cell", remedy)
         if len(self.entries) <= _FEW:
             known = ", ".join(entry.names[0] for entry in self.entries.values())
             raise Invalid(f"This model has no class {quoted(text)}", f"It knows: {known}.")

@@ -113,7 +113,9 @@ class BigGAN(ClassConditional):
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
         channels, side, _ = self.layers()[layer]
         stage: Stage
-        stage = Residual(canvas.features, weights, str(layer), canvas.conditions, channels, True)
+        stage = ResidualBlock(
+            canvas.features, weights, str(layer), canvas.conditions, channels, True
+        )
         if layer == self.attends_at:
             stage = attend(stage, weights, "attention", canvas, side)
         return replace(canvas, features=stage)
@@ -132,7 +134,7 @@ def _published(size: int, widths: tuple[int, ...], chunk: int, megabytes: int) -
     return Published(f"biggan-{size}", architecture, file, lambda: f"{_IVCLAB}/{file}", megabytes)
 
 
-class Residual(layers.Block):
+class ResidualBlock(layers.Block):
     """Two rounds of norm, ReLU and 3×3 convolution, beside a 1×1 convolution."""
 
     @property

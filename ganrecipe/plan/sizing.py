@@ -15,7 +15,7 @@ from ganrecipe.recipe.output import Output
 _MUCH = 0.45  # of the canvas; a square loses less on any paper or a 16:9 screen
 
 
-class Fit(NamedTuple):
+class Sizing(NamedTuple):
     """The canvas is scaled to `cover`, which is (width, height), and `kept` is cut from that."""
 
     scale: float
@@ -48,7 +48,7 @@ class Fit(NamedTuple):
         return [*steps, Step(None, "output", window)]
 
 
-def fit(canvas: Shape, output: Output) -> Fit:
+def sized(canvas: Shape, output: Output) -> Sizing:
     natural = wide, high = canvas.x.size, canvas.y.size
     size = width, height = output.pixels or natural
     check_size(width, height)
@@ -75,4 +75,4 @@ def fit(canvas: Shape, output: Output) -> Fit:
     if x + w > width or y + h > height:
         remedy = "Write [left, top, width, height] in pixels."
         raise Invalid(f"This reaches outside the {width}×{height} picture", remedy, ("region",))
-    return Fit(scale, cover, (x + (cover[0] - width) // 2, y + (cover[1] - height) // 2, w, h))
+    return Sizing(scale, cover, (x + (cover[0] - width) // 2, y + (cover[1] - height) // 2, w, h))
