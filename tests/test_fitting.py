@@ -5,6 +5,7 @@ import json
 import random
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -218,7 +219,7 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "kind", ["turned", "alpha", "grey", "palette", "16 bits", "profile", "bmp"]
+    "kind", ["turned", "alpha", "grey", "palette", "16 bits", "profile", "bmp", "cmyk"]
 )
 def test_photographs_are_read_as_a_viewer_shows_them(here, kind):
     import pyvips
@@ -236,6 +237,8 @@ def test_photographs_are_read_as_a_viewer_shows_them(here, kind):
         saved = {"grey": wanted.convert("L"), "palette": wanted.quantize(), "bmp": wanted}[kind]
         saved.save("a", "BMP" if kind == "bmp" else "PNG")
         wanted = saved.convert("RGB")
+    elif kind == "cmyk":
+        wanted.convert("CMYK").save("a", "JPEG", quality=100)
     elif kind == "16 bits":
         deep = np.asarray(wanted).astype(np.uint16) * 257
         pyvips.Image.new_from_array(deep, interpretation="rgb16").pngsave("a")
@@ -248,3 +251,10 @@ def test_photographs_are_read_as_a_viewer_shows_them(here, kind):
             wanted = ImageCms.profileToProfile(saved, own, ImageCms.createProfile("sRGB"), 1, "RGB")
             assert error(read_photograph(here / "a").numpy(), wanted) < 1.5
     assert error(read_photograph(here / "a").numpy(), wanted) < 1.5
+
+
+def test_a_heic_is_turned_upright():
+    """The file is red above and blue below. It is stored on its side, as a phone would."""
+    picture = read_photograph(Path(__file__).parent / "data" / "turned.heic").numpy()
+    assert picture.shape == (64, 96, 3)
+    assert error(picture[[8, 56], 48], [[255, 0, 0], [0, 0, 255]]) < 4

@@ -62,6 +62,7 @@ def test_shipped_recipes_suit_their_own_models(cli, here):
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_the_docs_recipes_commands_and_links(page, here, write):
     shutil.copytree(ROOT / "recipes", here, dirs_exist_ok=True)
+    shutil.copy("masks/ring.png", "photo.jpg")
     for text in blocks(page, "yaml"):
         if re.search("^(grid|extends):", text, re.MULTILINE):
             model = "pocket" if ".pkl" in text else None

@@ -10,7 +10,6 @@ from ganrecipe.engine.options import Options
 from ganrecipe.loading.work import Work
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.batch import find_recipes
-from ganrecipe.workflows.directions import draw_directions
 from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sweep import read_axis, sweep
 
@@ -67,10 +66,6 @@ def draw():
     pocket = hello.plan().model.architecture
     names = [f"of={pocket.known_classes.name(number)}" for number in pocket.subjects]
     save(contact_sheet(scene, names, 300), "gallery/scenes", 1800)
-    with tempfile.TemporaryDirectory() as folder:
-        saving = Saving(f"{folder}/sheet.png")
-        draw_directions("vista-128", "lakeside", "0..3", 192, Renderer(Options()), saving)
-        save(Image.open(f"{folder}/sheet.png"), "gallery/directions", 1400)
 
 
 def contact_sheet(work, axis, size):

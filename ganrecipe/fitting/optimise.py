@@ -25,9 +25,7 @@ from ganrecipe.recipe.fields import Recipe
 
 _GUESSES, _LATENT_STEPS, _RESIDUAL_STEPS = 12, 36, 40
 _WORK = _GUESSES / 3 + _LATENT_STEPS + _RESIDUAL_STEPS  # in steps, for a progress bar
-import os
-
-K = eval(os.environ.get("K", "{}"))
+_PERCEPTUAL, _ODDNESS = 0.05, 0.003  # their weights, against the squared error of the layout
 _LAYOUT = 32  # pixels a side, at which a latent is held to the picture's colours
 
 
@@ -38,13 +36,13 @@ class _FreeResidual(Residual):
     scale: float
 
     @staticmethod
-    def empty(slot: Slot, scale: float, backend: Backend) -> "_FreeResidual":
+    def empty(slot: Slot, deviation: float, backend: Backend) -> "_FreeResidual":
+        """It starts at zero. `deviation` is that of the features."""
         chance = torch.Generator().manual_seed(slot.layer)
-        codes = backend.tensor(torch.zeros(slot.height * slot.width, slot.rank))
-        basis = backend.tensor(torch.randn(slot.rank, slot.channels, generator=chance))
-        return _FreeResidual(
-            *slot[:4], b"", b"", (codes, basis * K.get("b", 0.3)), scale / math.sqrt(slot.rank)
-        )
+        codes = torch.zeros(slot.height * slot.width, slot.rank)
+        basis = 0.3 * torch.randn(slot.rank, slot.channels, generator=chance)
+        tensors = backend.tensor(codes), backend.tensor(basis)
+        return _FreeResidual(*slot[:4], b"", b"", tensors, deviation / math.sqrt(slot.rank))
 
     def table(self, backend: Backend) -> Tensor:
         return self.tensors[0] @ (self.scale * self.tensors[1])
@@ -84,42 +82,33 @@ class Fitter:
     def _latent(self, target: Tensor, progress: Progress) -> dict[str, Any]:
         search = self.model.architecture.search(self.model.weights, self.backend)
         stretch = [_FreeResidual.empty(self.slots[0], 0, self.backend)]  # which gives the shape
-        distance, layout = (
-            self.perceptual.distance_from(target),
-            F.adaptive_avg_pool2d(target, _LAYOUT),
-        )
+        distance = self.perceptual.distance_from(target)
+        layout = F.adaptive_avg_pool2d(target, _LAYOUT)
 
         def loss(numbers: Tensor) -> Tensor:
             drawn = self._picture(search.cell(numbers), stretch)
             misplaced = F.mse_loss(F.adaptive_avg_pool2d(drawn, _LAYOUT), layout)
-            return (
-                misplaced
-                + K.get("p", 0.05) * distance(drawn)
-                + K.get("o", 0.003) * search.oddness(numbers)
-            )
+            return misplaced + _PERCEPTUAL * distance(drawn) + _ODDNESS * search.oddness(numbers)
 
         def score(guess: Tensor) -> float:
             progress(1 / 3)
             return loss(guess).item()
 
         numbers = min(self.backend.tensor(search.guesses(_GUESSES)), key=score).clone()
-        _descend([numbers], lambda: loss(numbers), K.get("l1", 0.3), _LATENT_STEPS, progress)
+        _descend([numbers], lambda: loss(numbers), 0.3, _LATENT_STEPS, progress)
         return search.written(numbers.detach())
 
     def _residuals(self, cell: Cell, target: Tensor, progress: Progress) -> tuple[Residual, ...]:
         maps = {step.layer: step.stage for step in self._steps(cell, [])}
-        free = [
-            _FreeResidual.empty(
-                slot, whole_map(maps[slot.layer], self.backend).std().item(), self.backend
-            )
-            for slot in self.slots
-        ]
+        deviations = [whole_map(maps[slot.layer], self.backend).std().item() for slot in self.slots]
+        pairs = zip(self.slots, deviations, strict=True)
+        free = [_FreeResidual.empty(slot, deviation, self.backend) for slot, deviation in pairs]
 
         def loss() -> Tensor:
             return F.mse_loss(self._picture(cell, free), target)
 
         unknowns = [tensor for residual in free for tensor in residual.tensors]
-        _descend(unknowns, loss, K.get("l2", 0.2), _RESIDUAL_STEPS, progress)
+        _descend(unknowns, loss, 0.2, _RESIDUAL_STEPS, progress)
         return tuple(residual.rounded() for residual in free)
 
     def _steps(self, cell: Cell, residuals: Sequence[Residual]) -> list[Step]:
@@ -128,6 +117,7 @@ class Fitter:
         return Chain(loaded).build()
 
     def _picture(self, cell: Cell, residuals: Sequence[Residual]) -> Tensor:
+        """[1, 3, height, width], over white if the model has alpha."""
         drawn = whole_map(self._steps(cell, residuals)[-1].stage, self.backend).permute(0, 3, 1, 2)
         return drawn if drawn.shape[1] == 3 else 1 - (1 - drawn[:, :3]) * (drawn[:, 3:] + 1) / 2
 
@@ -136,9 +126,8 @@ def _descend(
     unknowns: list[Tensor], loss: Callable[[], Tensor], rate: float, steps: int, progress: Progress
 ) -> None:
     """Adam, at a rate that rises over the first tenth of the steps and falls over the last half."""
-    optimiser = torch.optim.Adam(
-        [each.requires_grad_() for each in unknowns], rate, (0.8, 0.95), 1e-12
-    )
+    leaves = [each.requires_grad_() for each in unknowns]
+    optimiser = torch.optim.Adam(leaves, rate, betas=(0.8, 0.95), eps=1e-12)
     for step in range(steps):
         share = min(10 * (step + 1) / steps, 1, 2 * (1 - step / steps))
         optimiser.param_groups[0]["lr"] = rate * share

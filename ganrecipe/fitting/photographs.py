@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ganrecipe import limits
 from ganrecipe.errors import Invalid
 from ganrecipe.extras import require
@@ -17,11 +19,7 @@ def read_photograph(path: Path) -> Any:
 
     try:
         image = _heif(path) if path.suffix.lower() in (".heic", ".heif") else open_image(path, None)
-        if image.bands < 3:
-            image = image.colourspace("srgb")
-        elif image.get_typeof("icc-profile-data") or image.interpretation == "cmyk":
-            image = image.icc_transform("srgb", embedded=True, depth=8)
-        image = image.colourspace("srgb").thumbnail_image(_LONGEST, size="down", no_rotate=True)
+        image = _in_srgb(image).thumbnail_image(_LONGEST, size="down", no_rotate=True)
         image = image.copy_memory().autorot()
         return image.flatten(background=255) if image.hasalpha() else image
     except Invalid:
@@ -31,6 +29,15 @@ def read_photograph(path: Path) -> Any:
         raise Invalid(problem, "Save it as a JPEG or a PNG.") from None
 
 
+def _in_srgb(image: Any) -> Any:
+    if image.bands >= 3 and image.get_typeof("icc-profile-data"):
+        return image.icc_transform("srgb", embedded=True, depth=8)
+    if image.interpretation == "cmyk":  # without a profile, no press can be assumed
+        paper = 1 - image[:4] / (255 if image.format == "uchar" else 65535)
+        return (255 * paper[:3] * paper[3]).rint().cast("uchar").copy(interpretation="srgb")
+    return image.colourspace("srgb")
+
+
 def _heif(path: Path) -> Any:
     """libvips comes without the decoder for these. This one turns the picture upright itself."""
     import pyvips
@@ -38,7 +45,8 @@ def _heif(path: Path) -> Any:
     file = require("pi_heif", "fit").open_heif(path)
     if file.size[0] * file.size[1] > limits.MASK_PIXELS:
         raise Invalid("This image has too many pixels", "Save it 4096 pixels wide.")
-    image = pyvips.Image.new_from_array(file, interpretation="srgb").copy()
+    levels = np.array(file)  # a copy, because the decoder's own memory goes with `file`
+    image = pyvips.Image.new_from_array(levels, interpretation="srgb").copy()
     if profile := file.info.get("icc_profile"):
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
     return image

@@ -1,13 +1,10 @@
 """The layers at which a picture is fitted, and the size that it has at each."""
 
-import os
 from typing import NamedTuple
 
 from ganrecipe.models.family import Architecture
 
-_RANKS = eval(
-    os.environ.get("RK", "{16: 32, 32: 24, 64: 12, 128: 4}")
-)  # codes at a position, by the map's side
+_RANKS = {16: 32, 32: 24, 64: 12, 128: 4}  # codes at a position, by the side of the map
 WIDEST = 3  # times the model's own proportions, either way
 
 

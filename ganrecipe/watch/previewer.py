@@ -75,7 +75,7 @@ class Previewer:
             self._stamps, self._is_saved = self._stamps.settled(), True
         self._view = self.page.view
         while True:
-            inputs = Inputs(device=self.renderer.options.device)
+            inputs = Inputs(device=self._renderer.options.device)
             try:
                 result = self._load(inputs)
             except (GanrecipeError, OSError):
