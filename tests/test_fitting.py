@@ -139,8 +139,12 @@ def test_fitted_cells_tile_invisibly(studio, seed):
     recipe |= [{}, {"wrap": "both"}, {"output": {"size": 400}}][seed]
     picture, region = draw_in_pieces(recipe, None, random.Random(seed))
     assert difference(picture[region], np.asarray(ganrecipe.render(recipe))[region]) <= 1
-    with fake_gpu():
-        ganrecipe.render(recipe)
+
+
+def test_fitted_cells_are_drawn_on_another_device(studio):
+    with fake_gpu() as gpu:
+        draw([["castle.png", "alp"]], hacks={1: ["pack"]})
+    assert gpu.counts["waits"] == 1
 
 
 def test_likeness_can_travel(studio):

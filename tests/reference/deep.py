@@ -1,6 +1,7 @@
 """BigGAN-deep, run by pytorch-pretrained-biggan's own modules."""
 
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -9,14 +10,18 @@ from pytorch_pretrained_biggan.model import BigGANBatchNorm, GenBlock
 
 from tests.reference.state import smoothstep
 
+_sample = cache(truncated_noise_sample)
+
 
 def class_vector(cell, count=1000):
     mix = cell["class"] if isinstance(cell["class"], dict) else {cell["class"]: 1}
-    return sum(weight * torch.eye(count)[[index]] for index, weight in mix.items())
+    return sum(
+        weight * F.one_hot(torch.tensor([index]), count).float() for index, weight in mix.items()
+    )
 
 
 def latent(cell, length=128):
-    return torch.from_numpy(truncated_noise_sample(1, length, cell["truncation"], cell["seed"]))
+    return torch.tensor(_sample(1, length, cell["truncation"], cell["seed"]))
 
 
 class Deep:
