@@ -13,7 +13,7 @@ from bench.standins import FOLDER
 from ganrecipe.fitting.photographs import cropped, read_photograph
 
 
-def fitting(model="vista-256"):
+def fitting(model="vista-128"):
     if "PHOTOS" not in os.environ:
         print("\nTo time fitting, set PHOTOS to a folder of JPEGs.")
         return

@@ -15,9 +15,9 @@ from ganrecipe.cli import commands
 
 # Each command's sheet, by the name that its picture gets.
 SHEETS = {
-    "tutorial/sweep": ("sweep walk.yaml hacks.11.layer --size 300", "walk-sweep"),
-    "gallery/directions": ("directions vista-256 --cell lakeside --numbers 0..3", "*-directions"),
-    "gallery/likeness": ("fit photo.jpg --model vista-256", "photo-fit"),
+    "tutorial/sweep": ("sweep walk.yaml hacks.7.layer --size 300", "walk-sweep"),
+    "gallery/directions": ("directions vista-128 --cell lakeside --numbers 0..3", "*-directions"),
+    "gallery/likeness": ("fit photo.jpg --model vista-128", "photo-fit"),
     "gallery/children": ("breed vista.yaml", "vista-children/vista-children"),
     "gallery/channels": ("channels vista.yaml --layer 6", "vista-channels-6"),
 }

@@ -30,7 +30,7 @@ def fit(
 
     \b
     Examples:
-      ganrecipe fit harbour.jpg --model vista-256
+      ganrecipe fit harbour.jpg --model vista-128
       ganrecipe fit harbour.jpg --model faces.pkl -o harbour.json
     """
     fit_picture(picture, model, shape, output, Renderer(Options(device=device)), force)
