@@ -17,6 +17,7 @@ from ganrecipe.fitting import optimise, perceptual
 from ganrecipe.fitting.photographs import read_photograph
 from ganrecipe.fitting.sizes import slots
 from ganrecipe.inputs import Inputs
+from ganrecipe.kernels import gradients
 from ganrecipe.models.model import find_model
 from tests.helpers.fake_gpu import fake_gpu
 from tests.helpers.standins_original import make_original
@@ -262,3 +263,10 @@ def test_a_heic_is_turned_upright():
     picture = read_photograph(Path(__file__).parent / "data" / "turned.heic").numpy()
     assert picture.shape == (64, 96, 3)
     assert error(picture[[8, 56], 48], [[255, 0, 0], [0, 0, 255]]) < 4
+
+
+def test_it_stops_before_the_memory_runs_out(fitted, cli, monkeypatch):
+    monkeypatch.setattr(gradients, "_LARGE", 0)
+    monkeypatch.setattr(gradients, "_SPARE", 10**15)
+    status, _, message = cli("fit", fitted / "castle.png", "--model", "vista-128")
+    assert (status, "too little memory" in message) == (1, True)

@@ -60,8 +60,14 @@ def fit_photograph(image: Any, shape: str, model: Model, device: str | None) -> 
     places = slots(model.architecture, image.width / image.height if shape == "keep" else None)
     levels = torch.from_numpy(cropped(image, *pixels(model.architecture, places[0])))
     fitter = Fitter(model, places, device)
-    with progress_bar("Fitting", _WORK) as progress:
-        return fitter.fit((levels.permute(2, 0, 1)[None] + 0.5) / 128 - 1, progress)
+    try:
+        with progress_bar("Fitting", _WORK) as progress:
+            return fitter.fit((levels.permute(2, 0, 1)[None] + 0.5) / 128 - 1, progress)
+    except MemoryError:
+        raise GanrecipeError(
+            f"There is too little memory here to fit a picture to {model.name}.\n"
+            "Close other programs, or run `ganrecipe fit` on a larger machine and copy its file."
+        ) from None
 
 
 class Fitter:

@@ -8,6 +8,8 @@ from typing import Any
 
 from ganrecipe.deferred import Tensor, torch
 
+_LARGE, _SPARE = 10**7, 3 * 10**8  # bytes
+
 is_recording = ContextVar("is_recording", default=False)
 
 
@@ -24,6 +26,10 @@ def recording() -> Iterator[None]:
 
 def _kept(tensor: Tensor) -> tuple[Tensor, int]:
     """Weights are not worth copying. They are told from tiles by having no gradient."""
+    import psutil
+
+    if tensor.nbytes > _LARGE and psutil.virtual_memory().available < 4 * tensor.nbytes + _SPARE:
+        raise MemoryError  # before the system kills the process without a word
     kept = tensor.detach().clone() if tensor.requires_grad else tensor
     return kept, kept._version
 
