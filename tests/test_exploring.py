@@ -58,7 +58,7 @@ def test_everything_varies_unless_it_is_kept(cli, write, undrawn):
 def test_the_seed_decides_and_nothing_is_overwritten(cli, write, undrawn):
     write("hills.yaml", HILLS)
     assert cli("breed", "hills.yaml", "-o", "a")[0] == cli("breed", "hills.yaml", "-o", "b")[0] == 0
-    assert "--force" in cli("breed", "hills.yaml", "-o", "a", "--seed", 1)[2]
+    assert "--force" in cli("breed", "hills.yaml", "-o", "a", "--mutation", 1)[2]
     assert children("a") == children("b")
     write("plain.yaml", {"model": "vista-128", "grid": [["alp"]]})
     assert "too little" in cli("breed", "plain.yaml", "--keep", "grid")[2]
@@ -66,10 +66,12 @@ def test_the_seed_decides_and_nothing_is_overwritten(cli, write, undrawn):
 
 def test_a_recipe_stays_short_over_twenty_rounds(cli, write, undrawn):
     parent = Path(write("hills.yaml", HILLS))
+    moves = set()
     for round_ in range(20):
-        assert cli("breed", parent, "--children", 1, "--seed", round_, "-o", round_)[0] == 0
+        assert cli("breed", parent, "--children", 1, "-o", round_)[0] == 0
         [parent] = Path(str(round_)).glob("*.yaml")
-    assert len(parent.read_text()) < 500
+        moves |= set(yaml.safe_load(parent.read_text())["grid"][0][0]["move"])
+    assert len(parent.read_text()) < 500 and len(moves) > 6
 
 
 def test_a_cross_has_something_of_each_parent_and_finds_their_files(cli, write, here, undrawn):
@@ -79,9 +81,10 @@ def test_a_cross_has_something_of_each_parent_and_finds_their_files(cli, write, 
     assert cli("render", write("hills.yaml", HILLS))[0] == 0
     other = write("art/other.yaml", HILLS | masked)
     assert cli("breed", "out/hills.png", other, "--mutation", 0)[0] == 0
-    texts = list(map(repr, children("out/hills-children")))
+    texts = list(map(repr, children("out/hills+other-children")))
+    assert all("art" not in text and ("fuse" in text or text.count("class") == 1) for text in texts)
     assert any(all(word in text for word in ("hay", "alp", "fuse", "mask")) for text in texts)
-    assert cli("check", "out/hills-children")[0] == 0
+    assert cli("check", "out/hills+other-children")[0] == 0
 
 
 def test_a_stylegan_breeds(cli, write, here, undrawn):

@@ -160,7 +160,7 @@ def test_it_is_drawn_again_without_the_photograph_or_its_folder(studio, cli, wri
     assert cli("render", "a.yaml")[0] == 0
     first = np.asarray(Image.open("out/a.png"))
     (studio / "castle.png").unlink()
-    assert np.array_equal(ganrecipe.render("a.yaml"), first)
+    assert "There is no file" in cli("check", "a.yaml")[2]
     shutil.rmtree("genomes")
     assert np.array_equal(ganrecipe.render("out/a.png"), first)
     text = cli("extract", "out/a.png")[1]

@@ -73,3 +73,9 @@ def test_large_pictures_are_reduced(cli, recipe, sheet):
 )
 def test_a_bad_sweep(cli, recipe, axes):
     assert cli("sweep", recipe, *axes)[0] == 2
+
+
+def test_labels_show_no_folders(cli, recipe, sheet, here):
+    Image.new("L", (4, 4), 255).save("mask.png")
+    assert cli("sweep", recipe, f"hacks.9.noise.mask={here / 'mask.png'}")[0] == 0
+    assert sheet[0] == [["--set hacks.9.noise.mask=mask.png"]]

@@ -40,7 +40,9 @@ def fit(
 @click.argument("parents", nargs=-1, required=True, type=Path)
 @click.option("--children", type=click.IntRange(1, 99), default=12, help="12 by default.")
 @click.option("--mutation", type=click.FloatRange(0, 1), default=0.3, help="0.3 by default.")
-@click.option("--seed", type=int, default=0, help="Another gives other children.")
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Another gives other children."
+)
 @click.option("--keep", type=click.Choice(["grid", "hacks"]), help="As the first parent has it.")
 @click.option("-o", "--output", type=Path, metavar="FOLDER", help="Instead of out/NAME-children/.")
 @force_option
@@ -63,7 +65,9 @@ def breed(
       ganrecipe breed hills.yaml out/coast.png --keep hacks
     """
     works = [open_work(parent, model, changes, Inputs(device=device)) for parent in parents]
-    name, renderer = parents[0].stem[-100:], Renderer(Options(device=device))
+    name = "+".join(parent.stem for parent in parents)[-60:]
+    name += f"-seed{how['seed']}" if how["seed"] else ""
+    renderer = Renderer(Options(device=device))
     folder = output or Path("out", f"{name}-children")
     breeding.breed(works, breeding.Breeding(**how), folder, name, renderer, force)
 

@@ -58,14 +58,16 @@ class CellLoader:
 
     def _fitted(self, spec: LatentCellSpec, picture: str | Fields) -> tuple[CellSpec, Amounts]:
         """The fit's own cell, with whatever else the recipe says of it."""
-        fit = load_fit(picture, spec.shape or "crop", self.model, self.inputs)
+        fit = load_fit(picture, spec.shape, self.model, self.inputs)
         if fit is None:
             self.notices.add("The first render will fit pictures to the model.")
             fit = Fit({"class": RANDOM} if self.architecture.search_classes("") else {}, ())
         sizes = [(each.layer, each.height, each.width) for each in fit.residuals]
         self._sizes = self._sizes or sizes
         if sizes and sizes != self._sizes:
-            remedy = "All cells have one shape. Remove `shape: keep`, or crop the pictures alike."
+            remedy = (
+                "Give every picture `shape: keep` and the same proportions, or give it to none."
+            )
             raise Invalid("This picture has another shape than the first one", remedy)
         given = {key: value for key, value in spec if value is not None}
         likeness = 1 if spec.likeness is None else spec.likeness

@@ -1,11 +1,10 @@
 """Finds the fit of a picture that a cell names, and makes it the first time."""
 
-import glob
 import json
 from pathlib import Path
 
 from ganrecipe import files, limits
-from ganrecipe.errors import GanrecipeError
+from ganrecipe.errors import GanrecipeError, Invalid
 from ganrecipe.fitting.fits import Fields, Fit, from_document, read_document
 from ganrecipe.fitting.optimise import fit_photograph
 from ganrecipe.fitting.photographs import read_photograph
@@ -15,28 +14,36 @@ from ganrecipe.models.model import Model
 from ganrecipe.progress import tell
 
 
-def load_fit(written: str | Fields, shape: str, model: Model, inputs: Inputs) -> Fit | None:
+def load_fit(written: str | Fields, shape: str | None, model: Model, inputs: Inputs) -> Fit | None:
     """None if the picture is yet to be fitted, and that is not allowed."""
+    fields = (
+        _document(written, shape or "crop", model, inputs) if isinstance(written, str) else written
+    )
+    if fields is None:
+        return None
+    if shape and fields.get("shape") != shape:
+        raise Invalid(f"This fit was not made with shape: {shape}", "Fit the picture again.")
     if not isinstance(written, str):
-        return from_document(written, model)
-    key, name = ("fit", written, shape, model.fingerprint), written
-    if not name.lower().endswith(".json") and not _is_carried(name, shape, model, inputs):
-        saved = inputs.once(("saved", key), lambda: _saved_fit(name, shape, model, inputs))
-        if saved is None:
+        return from_document(fields, model)
+    return inputs.once(
+        ("fit", written, shape, model.fingerprint), lambda: from_document(fields, model)
+    )
+
+
+def _document(name: str, shape: str, model: Model, inputs: Inputs) -> Fields | None:
+    """A picture's fit stands under the picture's own name, so a record can carry it."""
+    known = inputs.documents.get(name)
+    suits = (
+        isinstance(known, dict)
+        and known.get("model") == model.fingerprint
+        and known.get("shape") == shape
+    )
+    if not suits and not name.lower().endswith(".json"):
+        key = "saved fit", name, shape, model.fingerprint
+        if not (saved := inputs.once(key, lambda: _saved_fit(name, shape, model, inputs))):
             return None
         inputs.documents[name] = saved
-    fields = inputs.document(
-        "fit", name, lambda: read_document(inputs.file(name, limits.FIT_BYTES))
-    )
-    return inputs.once(key, lambda: from_document(fields, model))
-
-
-def _is_carried(name: str, shape: str, model: Model, inputs: Inputs) -> bool:
-    known = inputs.documents.get(name)
-    return isinstance(known, dict) and [known.get("model"), known.get("shape")] == [
-        model.fingerprint,
-        shape,
-    ]
+    return inputs.document("fit", name, lambda: read_document(inputs.file(name, limits.FIT_BYTES)))
 
 
 def _saved_fit(name: str, shape: str, model: Model, inputs: Inputs) -> Fields | None:
@@ -58,13 +65,10 @@ def _saved_fit(name: str, shape: str, model: Model, inputs: Inputs) -> Fields | 
 
 
 def fit_name(name: str, shape: str, model: Model, inputs: Inputs) -> str:
-    """Its file, from the recipe's folder. A picture that is gone may still have its one fit."""
-    path = inputs.locate(name)
-    start = f"{path.stem[:100]}-{hash_bytes(f'{model.fingerprint} {shape}'.encode())[:6]}"
-    found = list((inputs.folder / "genomes").glob(f"{glob.escape(start)}-*.json"))
-    if not path.exists() and len(found) == 1:
-        return f"genomes/{found[0].name}"
-    return f"genomes/{start}-{hash_file(inputs.file(name, limits.MASK_BYTES))[:10]}.json"
+    """Its file, from the recipe's folder."""
+    path = inputs.file(name, limits.MASK_BYTES)
+    made_from = hash_bytes(f"{hash_file(path)} {model.fingerprint} {shape}".encode())
+    return f"genomes/{path.stem[:50]}-{made_from[:12]}.json"
 
 
 def save_fit(fields: Fields, path: Path) -> None:

@@ -63,7 +63,8 @@ def read_record(path: Path) -> Record:
     if not text:
         raise UsageError(
             f"{path} carries no recipe. Use the file as ganrecipe wrote it: editors and web sites"
-            " often strip metadata, and --no-metadata leaves it out."
+            " often strip metadata, and --no-metadata leaves it out. The sheets of breed, fit and"
+            " channels have none."
         )
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), limits.RECORD_BYTES)

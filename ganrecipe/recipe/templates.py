@@ -169,6 +169,7 @@ class Expander:
             return scope.get(name, self.moment.get(name)), 1
         if name not in self.variables:
             remedy = did_you_mean(name, [*self.variables, *scope, *self.moment])
+            remedy += "\nText in an expression goes in quotes, as in 'alp'."
             if name in ("row", "col", "rows", "columns"):
                 remedy = "It exists only in the `cell` of a generated grid."
             raise Invalid(f"{quoted(name)} is not defined", remedy)

@@ -29,12 +29,12 @@ class Item(NamedTuple):
         return self.value
 
     def mapped(self, change: "Callable[[Item, str], Item]", key: str = "") -> "Item":
-        """The tree with `change` applied to every item and its key, from the leaves up."""
+        """The tree with `change` applied to every item and its nearest key, from the leaves up."""
         value = self.value
         if isinstance(value, dict):
             value = {name: item.mapped(change, name) for name, item in value.items()}
         elif isinstance(value, list):
-            value = [item.mapped(change) for item in value]
+            value = [item.mapped(change, key) for item in value]
         return change(Item(value, self.place, self.key_place), key)
 
     @property

@@ -13,7 +13,7 @@ _SIGNS = {
     "\ufffd": "This line has characters that could not be read. Save the file as UTF-8.",
     r'"[^"]*\\': "Between double quotes, \\ is an escape. Divide folders with / instead.",
     "^```": "Remove the ``` lines, which only mark code on a page.",
-    r"(?<![0-9][,.])(?<![0-9])[0-9]+,[0-9]+(?![0-9]|[,.][0-9])": DECIMAL_COMMA,
+    r"(?<![0-9][,.])(?<![0-9])[0-9]+,[0-9]+(?![0-9]|[,.][0-9]|[^(]*\))": DECIMAL_COMMA,
 }
 
 

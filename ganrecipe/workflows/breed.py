@@ -1,16 +1,19 @@
 """Breeds recipes, and saves the children with a contact sheet of them."""
 
 import json
-import os
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ganrecipe import files
 from ganrecipe.errors import RecipeError, UsageError
+from ganrecipe.geometry import Box
+from ganrecipe.identity import hash_json
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.work import Work
-from ganrecipe.models.registry import named_model
+from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.output.portable import documents_moved_out, frame_recipe
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import tell
@@ -38,10 +41,18 @@ def breed(
     if len({plan.model.fingerprint for plan in plans}) > 1:
         raise UsageError("These parents have different models. Name one for all with --model.")
     sheet = SheetFile(folder / f"{name}-children.png", renderer, force)
-    written = [_written(*pair, folder) for pair in zip(parents, plans, strict=True)]
+    masks = [_masks(*pair) for pair in zip(parents, plans, strict=True)]
+    written = list(map(_written, parents, plans, masks))
     recipes, documents = documents_moved_out({"parents": written})
+    for parent, copies in zip(parents, masks, strict=True):
+        for mask, copy in copies.items():
+            if not (folder / copy).exists():
+                with files.replacing(folder / copy) as draft:
+                    shutil.copyfile(parent.inputs.locate(mask), draft)
     family = _Family(folder, Inputs(folder, documents=dict(documents)), recipes["parents"])
-    children = list(family.children(Breeder(plans[0].model.architecture, *how[1:3]), how))
+    # From the parents too, or each round would push further in the same directions.
+    seed = derive_seed(how.seed, hash_json([[x["grid"], x.get("hacks")] for x in family.parents]))
+    children = list(family.children(Breeder(plans[0].model.architecture, how.mutation, seed), how))
     names = [f"{name}-{number:02}.yaml" for number in range(1, len(children) + 1)]
     texts = {folder / n: as_yaml(child) for n, child in zip(names, children, strict=True)}
     if any(path.resolve() in parent.document.texts for path in texts for parent in parents):
@@ -52,13 +63,17 @@ def breed(
     sheet.write(list(map(family.preview, children)), labels)
 
 
-def _written(work: Work, plan: Plan, folder: Path) -> Values:
-    """The parent's first frame as a recipe in `folder`, with every cell's seed spelt out."""
-    files = (d.name for d in plan.loaded.dependencies() if d.is_model or d.kind == "mask")
-    paths = {
-        name: _from(folder, work.inputs.locate(name)) for name in files if not named_model(name)
+def _masks(work: Work, plan: Plan) -> dict[str, str]:
+    """The name of each mask's copy. A path back to it would show buyers the artist's folders."""
+    masks = (each for each in plan.loaded.inputs if each.kind == "mask")
+    return {
+        name: f"masks/{sha256[:16]}{work.inputs.locate(name).suffix}" for _, name, sha256 in masks
     }
-    values, architecture = frame_recipe(work, plan, paths), plan.model.architecture
+
+
+def _written(work: Work, plan: Plan, masks: dict[str, str]) -> Values:
+    """The parent's first frame, with every cell's seed spelt out."""
+    values, architecture = frame_recipe(work, plan, masks), plan.model.architecture
     cells = iter(plan.cells)
 
     def spelt_out(written: object) -> object:
@@ -68,13 +83,14 @@ def _written(work: Work, plan: Plan, folder: Path) -> Values:
         return cell if seed is None or "through" in cell else cell | {"seed": seed}
 
     values["grid"] = [list(map(spelt_out, row)) for row in values["grid"]]
-    return {"model": values["model"]} | {k: x for k, x in values.items() if k != "version"}
+    return {"model": plan.model.location} | {
+        k: x for k, x in values.items() if k not in ("version", "model")
+    }
 
 
-def _from(folder: Path, path: Path) -> str:
-    with suppress(ValueError):  # on Windows, there is no way from one drive to another
-        return Path(os.path.relpath(path, folder.resolve())).as_posix()
-    return str(path)
+def _form(plan: Plan) -> tuple[Box, bool]:
+    """Its size, and whether its cells are joined."""
+    return plan.box, all(step.stage.shape.maps == 1 for step in plan.steps if step.name == "colour")
 
 
 class _Family(NamedTuple):
@@ -83,19 +99,19 @@ class _Family(NamedTuple):
     parents: list[Values]
 
     def children(self, breeder: Breeder, how: Breeding) -> Iterator[Values]:
-        """Each is valid, as large as a parent, and unlike the parents and the other children."""
+        """Each is valid, of a parent's form, and unlike the parents and the other children."""
         plans = list(map(self._plan, self.parents))
-        seen, boxes = {plan.key for plan in plans}, {plan.box for plan in plans}
+        seen, forms = {plan.key for plan in plans}, set(map(_form, plans))
         for _ in range(how.children):
             for _ in range(_TRIES):
                 child = breeder.child(self.parents, how.keep)
                 with suppress(RecipeError):
-                    if (plan := self._plan(child)).key not in seen and plan.box in boxes:
+                    if (plan := self._plan(child)).key not in seen and _form(plan) in forms:
                         break
             else:
                 raise UsageError(
-                    f"There is too little here to vary for {how.children} different children.\n"
-                    "Raise --mutation, leave out --keep, or give the parent more hacks."
+                    "There is too little here to vary for that many different children.\n"
+                    "Leave out --keep, give the parent more hacks, or raise --mutation."
                 )
             seen.add(plan.key)
             yield child

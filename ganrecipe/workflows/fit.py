@@ -34,12 +34,13 @@ def fit_picture(
     except Invalid as fault:
         raise UsageError(f"{picture}: {fault}") from None
     beside = (path.parent if path else Path("out")) / f"{(path or picture).stem}-fit.png"
-    path = path or Path(fit_name(str(picture), shape, model, inputs))
-    if path.exists() and not force:
+    if path and path.exists() and not force:
         raise refusal(path, "exists already")
+    path = path or Path(fit_name(str(picture), shape, model, inputs))
     sheet = SheetFile(beside, renderer, force)
-    fields = fit_photograph(image, shape, model, renderer.options.device).document(model, shape)
-    save_fit(fields, path)
+    if force or not path.exists():
+        fit = fit_photograph(image, shape, model, renderer.options.device)
+        save_fit(fit.document(model, shape), path)
     tell(str(path))
     cells = ({"picture": str(path), "likeness": likeness} for likeness in _LIKENESSES)
     plans = [Work.open({"grid": [[cell]]}, reference).plan() for cell in cells]

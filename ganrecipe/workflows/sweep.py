@@ -10,6 +10,7 @@ from decimal import Decimal
 from ganrecipe import limits
 from ganrecipe.errors import UsageError, quoted
 from ganrecipe.loading.work import Work
+from ganrecipe.output.portable import public_names, without_folders
 from ganrecipe.progress import tell
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.saving import Saving
@@ -69,10 +70,11 @@ def sweep(
         tell(notice)
     saving.spare_inputs(path, work)
     sheet = SheetFile(path, renderer, saving.force)
-    dependencies = (each for plan in plans for each in plan.loaded.dependencies())
+    dependencies = [each for plan in plans for each in plan.loaded.dependencies()]
+    labels = list(map(label, without_folders(variants, public_names(dependencies))))
     recorder = saving.recorder(work, renderer.options)
     record = recorder.of_many(plans[0], dependencies, axes=axes, size=longest)
-    sheet.write(plans, list(map(label, variants)), len(axes[0]) if len(axes) == 2 else None, record)
+    sheet.write(plans, labels, len(axes[0]) if len(axes) == 2 else None, record)
 
 
 def _variants(axes: list[list[str]]) -> list[list[str]]:

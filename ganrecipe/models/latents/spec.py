@@ -17,7 +17,7 @@ PRINCIPAL = re.compile(r"pc([0-9]{1,6})")
 Written = Annotated[str | dict[str, Any], Field(union_mode="left_to_right")]
 
 
-_PICTURES = re.compile(r".+\.(jpe?g|png|webp|tiff?|gif|bmp|hei[cf])", re.IGNORECASE)
+_PICTURES = re.compile(r".+\.(jpe?g|png|webp|tiff?|gif|bmp|hei[cf]|avif)", re.IGNORECASE)
 
 
 def is_picture(value: object) -> bool:
