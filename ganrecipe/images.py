@@ -24,7 +24,7 @@ def open_image(path: Path, memory: int | None) -> Any:
             image = load(source, access="sequential", fail_on="truncated")
             streams = kind not in ("webp", "gif") and not image.get_typeof("interlaced")
             whole = 0 if streams else 8 if kind in ("webp", "gif") else 2 * image.bands
-            _check_size(image.width * image.height, whole, path, memory)
+            check_pixels(image.width * image.height, whole, path, memory)
             return image
     return pyvips.Image.new_from_array(_open_with_pillow(path, memory))
 
@@ -36,7 +36,7 @@ def _open_with_pillow(path: Path, memory: int | None) -> Any:
     kinds = ["BMP", "TIFF"]
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=kinds) as image:
-            _check_size(image.width * image.height, 12, path, memory)
+            check_pixels(image.width * image.height, 12, path, memory)
             if image.mode[0] in "IF":  # grey, in more than 8 bits
                 return np.asarray(image)
             return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
@@ -44,7 +44,7 @@ def _open_with_pillow(path: Path, memory: int | None) -> Any:
         raise _too_large() from None
 
 
-def _check_size(pixels: int, bytes_each: int, path: Path, memory: int | None) -> None:
+def check_pixels(pixels: int, bytes_each: int, path: Path, memory: int | None) -> None:
     """`bytes_each` is for the kinds of file that have to be decoded whole."""
     if pixels > limits.MASK_PIXELS:
         raise _too_large()

@@ -4,7 +4,7 @@ import base64
 import json
 import zlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from ganrecipe.errors import Invalid, quoted
 from ganrecipe.fitting.sizes import WIDEST
 from ganrecipe.maps.residuals import Residual
 from ganrecipe.models.family import Layer
+from ganrecipe.models.latents.files import Fields
 from ganrecipe.models.model import Model
 
 FORMAT = 1
-
-Fields = dict[str, Any]
 
 
 class Fit(NamedTuple):

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ganrecipe import limits
 from ganrecipe.errors import Invalid
 from ganrecipe.extras import require
-from ganrecipe.images import open_image
+from ganrecipe.images import check_pixels, open_image
 
 _LONGEST = 3072  # pixels, which is the most that any model needs
 
@@ -43,8 +42,7 @@ def _heif(path: Path) -> Any:
     import pyvips
 
     file = require("pi_heif", "fit").open_heif(path)
-    if file.size[0] * file.size[1] > limits.MASK_PIXELS:
-        raise Invalid("This image has too many pixels", "Save it 4096 pixels wide.")
+    check_pixels(file.size[0] * file.size[1], 0, path, None)
     levels = np.array(file)  # a copy, because the decoder's own memory goes with `file`
     image = pyvips.Image.new_from_array(levels, interpretation="srgb").copy()
     if profile := file.info.get("icc_profile"):

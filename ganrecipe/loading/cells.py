@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ganrecipe.errors import Invalid, Invalids, KeyPath
-from ganrecipe.fitting.fits import Fields, Fit
+from ganrecipe.fitting.fits import Fit
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.pictures import load_fit
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.residuals import Amounts
 from ganrecipe.models.family import CellContext
+from ganrecipe.models.latents.files import Fields
 from ganrecipe.models.latents.spec import LatentCellSpec
 from ganrecipe.models.model import Model
 from ganrecipe.plugins import blaming

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ganrecipe import files, limits
 from ganrecipe.errors import GanrecipeError, Invalid
-from ganrecipe.fitting.fits import Fields, Fit, from_document, read_document
+from ganrecipe.fitting.fits import Fit, from_document, read_document
 from ganrecipe.fitting.optimise import fit_photograph
 from ganrecipe.fitting.photographs import read_photograph
 from ganrecipe.identity import hash_bytes, hash_file
 from ganrecipe.inputs import Inputs
+from ganrecipe.models.latents.files import Fields
 from ganrecipe.models.model import Model
 from ganrecipe.progress import tell
 

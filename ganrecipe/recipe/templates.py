@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid, Invalids, Problem, RecipeError, did_you_mean, quoted
+from ganrecipe.errors import Invalid, Invalids, KeyPath, Problem, RecipeError, did_you_mean, quoted
 from ganrecipe.recipe.animation import Keyframes
 from ganrecipe.recipe.chance import draws
 from ganrecipe.recipe.expressions import compile_expression
@@ -15,7 +15,6 @@ from ganrecipe.recipe.tree import Item, SizeLimit, from_python
 from ganrecipe.specs.settings import Settings, whole
 
 Scope = dict[str, object]
-Keys = tuple[str | int, ...]  # that lead to a value in the recipe
 Result = TypeVar("Result")
 
 BUILT_IN = "t", "frame", "frames", "row", "col", "rows", "columns", "pi"
@@ -52,7 +51,7 @@ class Expander:
         self._expressions: set[str] = set()
         self._size_limit, self._work = SizeLimit(), 0
 
-    def expand(self, item: Item, at: Keys, scope: Scope, depth: int = 0) -> Item:
+    def expand(self, item: Item, at: KeyPath, scope: Scope, depth: int = 0) -> Item:
         self._size_limit.spend(depth, item.place, item.value)
         if isinstance(item.value, str) and "${{" in item.value:
             value = self._noting(item, lambda: self._text(item.value, at, scope))
@@ -90,7 +89,7 @@ class Expander:
         return item._replace(value=cells)
 
     def _mapping(
-        self, items: dict[str, Item], at: Keys, scope: Scope, depth: int
+        self, items: dict[str, Item], at: KeyPath, scope: Scope, depth: int
     ) -> dict[str, Item]:
         expanded = {}
         for key, item in items.items():
@@ -118,7 +117,7 @@ class Expander:
             self.problems += map(item.locate, error.faults)
             return Unevaluated()
 
-    def _text(self, text: str, at: Keys, scope: Scope) -> object:
+    def _text(self, text: str, at: KeyPath, scope: Scope) -> object:
         """An expression alone keeps its type. Among other text, it becomes text."""
         parts = _MARKER.split(text.strip()) if len(text) <= 2 * limits.TEXT else [text]
         if "${{" in "".join(parts[::2]):
@@ -133,7 +132,7 @@ class Expander:
             raise Invalid(f"This makes more than {limits.TEXT} characters", "Make it shorter.")
         return text
 
-    def _evaluate(self, text: str, at: Keys, scope: Scope) -> object:
+    def _evaluate(self, text: str, at: KeyPath, scope: Scope) -> object:
         self._spend(len(text) * (1 if text in self._expressions else _COMPILING))
         self._expressions.add(text)
         expression = compile_expression(text)
@@ -146,7 +145,7 @@ class Expander:
         self._spend(_DRAWING * expression.chances)
         return expression.evaluate(values, draws(self._seed(at), at, expression.chances))
 
-    def _seed(self, at: Keys) -> int:
+    def _seed(self, at: KeyPath) -> int:
         if at[0] == "seed" or _SEED in self._pending:
             raise Invalid(
                 "The seed cannot be left to chance", "It decides chance, so give a number."

@@ -28,10 +28,10 @@ _SIZE = 384  # pixels along a child's longer side, on the sheet
 
 
 class Breeding(NamedTuple):
-    children: int = 12
-    mutation: float = 0.3
-    seed: int = 0
-    keep: str | None = None  # grid or hacks
+    children: int
+    mutation: float
+    seed: int
+    keep: str | None  # grid or hacks
 
 
 def breed(
@@ -49,10 +49,10 @@ def breed(
             if not (folder / copy).exists():
                 with files.replacing(folder / copy) as draft:
                     shutil.copyfile(parent.inputs.locate(mask), draft)
-    family = _Family(folder, Inputs(folder, documents=dict(documents)), recipes["parents"])
+    brood = _Brood(folder, Inputs(folder, documents=dict(documents)), recipes["parents"])
     # From the parents too, or each round would push further in the same directions.
-    seed = derive_seed(how.seed, hash_json([[x["grid"], x.get("hacks")] for x in family.parents]))
-    children = list(family.children(Breeder(plans[0].model.architecture, how.mutation, seed), how))
+    seed = derive_seed(how.seed, hash_json([[x["grid"], x.get("hacks")] for x in brood.parents]))
+    children = list(brood.children(Breeder(plans[0].model.architecture, how.mutation, seed), how))
     names = [f"{name}-{number:02}.yaml" for number in range(1, len(children) + 1)]
     texts = {folder / n: as_yaml(child) for n, child in zip(names, children, strict=True)}
     if any(path.resolve() in parent.document.texts for path in texts for parent in parents):
@@ -60,7 +60,7 @@ def breed(
     save_texts({folder / n: json.dumps(x) + "\n" for n, x in documents.items()} | texts, force)
     tell(f"{folder / names[0]} to {names[-1]}")
     labels = [[f"{number:02}"] for number in range(1, len(children) + 1)]
-    sheet.write(list(map(family.preview, children)), labels)
+    sheet.write(list(map(brood.preview, children)), labels)
 
 
 def _masks(work: Work, plan: Plan) -> dict[str, str]:
@@ -93,7 +93,7 @@ def _form(plan: Plan) -> tuple[Box, bool]:
     return plan.box, all(step.stage.shape.maps == 1 for step in plan.steps if step.name == "colour")
 
 
-class _Family(NamedTuple):
+class _Brood(NamedTuple):
     folder: Path
     inputs: Inputs
     parents: list[Values]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.drawing import Pixels, opaque
 from ganrecipe.engine.execute import whole_map
 from ganrecipe.errors import UsageError
 from ganrecipe.geometry import Floats, Ints
@@ -15,7 +15,7 @@ from ganrecipe.loading.work import Work
 from ganrecipe.maps.layout import Packed
 from ganrecipe.maps.resample import resized
 from ganrecipe.plan.plan import Plan
-from ganrecipe.render.renderer import Renderer, into_array
+from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.sheets import SheetFile
 
 _POSITIONS = 96  # along the longer side of the map on which channels are compared
@@ -29,7 +29,7 @@ def draw_channels(
     work = work.changed({"output": {}})  # so that the picture covers the same ground as the map
     plan, sheet = work.plan(), SheetFile(path, renderer, force)
     maps = _features(plan, layer, Backend.choose(renderer.options.device))
-    picture = _drawn(plan.reduced(size), renderer)
+    picture = opaque(renderer.pixels(plan.reduced(size)))
     chain = (plan.loaded.values.get("hacks") or {}).get(str(layer)) or []
     pictures, labels, values = list[Plan | Pixels](), [], []
     for number, (channels, activity) in enumerate(grouped(maps, count), 1):
@@ -71,12 +71,6 @@ def _as_ranges(channels: list[int]) -> Iterator[str]:
     for _, run in itertools.groupby(enumerate(channels), lambda pair: pair[1] - pair[0]):
         first, *others = (channel for _, channel in run)
         yield f"{first}..{others[-1]}" if others else str(first)
-
-
-def _drawn(plan: Plan, renderer: Renderer) -> Pixels:
-    pixels = np.empty((*plan.box.size[1:], 3), np.uint8)
-    renderer.run([into_array(renderer.prepare(plan, None), pixels)], lambda done: None)
-    return pixels
 
 
 def _lit(picture: Pixels, activity: Floats) -> Pixels:
