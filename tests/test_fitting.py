@@ -270,3 +270,9 @@ def test_it_stops_before_the_memory_runs_out(fitted, cli, monkeypatch):
     monkeypatch.setattr(gradients, "_SPARE", 10**15)
     status, _, message = cli("fit", fitted / "castle.png", "--model", "vista-128")
     assert (status, "too little memory" in message) == (1, True)
+
+
+def test_the_sheet_never_replaces_the_picture(fitted, cli):
+    shutil.copy(fitted / "castle.png", "a-fit.png")
+    status, _, message = cli("fit", "a-fit.png", "--model", "vista-128", "-o", "a.json", "--force")
+    assert (status, "would replace" in message) == (2, True)

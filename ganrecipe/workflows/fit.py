@@ -34,6 +34,8 @@ def fit_picture(
     except Invalid as fault:
         raise UsageError(f"{picture}: {fault}") from None
     beside = (path.parent if path else Path("out")) / f"{(path or picture).stem}-fit.png"
+    if beside.exists() and beside.samefile(picture):
+        raise UsageError(f"The sheet would replace {picture}. Name another file with -o.")
     if path and path.exists() and not force:
         raise refusal(path, "exists already")
     path = path or Path(fit_name(str(picture), shape, model, inputs))
