@@ -25,10 +25,11 @@ NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?$")
 _KEY = re.compile(r"[0-9a-fA-F]{20,40}")
 _NOT_FINITE = re.compile(r"[-+]?\.(nan|inf)", re.IGNORECASE)
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF|II[*+]\0|MM\0[*+]|\0\0\0.ftyp", re.DOTALL)
-_LINE_BREAK = re.compile("\r\n|[\n\r]")
+LINE_BREAK = re.compile("\r\n|[\n\r]")
 
 # Pasted text brings these unseen. YAML would take them for letters or line ends, or refuse them.
 _UNSEEN = dict.fromkeys([0x0C, *range(0x7F, 0xA1), 0x2028, 0x2029], " ") | {0x200B: ""}
+_UNSEEN |= dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")  # bytes kept by "surrogateescape"
 _TABS_ALONE = re.compile(r"(?<![^\r\n])[ \t]+(?=[\r\n]|\Z)")
 
 _CLOSE_THE_QUOTE = "Close the quote that opens here."
@@ -40,6 +41,11 @@ _QUOTE_IT = (
 
 def read_text(path: Path) -> str:
     """Bytes that are not Unicode become U+FFFD: harmless in a comment, an error in a name."""
+    data = read_bytes(path)
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
@@ -52,12 +58,17 @@ def read_text(path: Path) -> str:
     if len(data) > limits.FILE_BYTES:
         message = f"This file is larger than {limits.FILE_BYTES:,} bytes"
         raise RecipeError(Problem(Place(str(path)), message, "Is it a recipe?"))
-    return data.decode(json.detect_encoding(data), errors="replace")
+    return data
+
+
+def cleaned(text: str) -> str:
+    """What YAML is given. It has the same lines, and lacks only blanks and zero-width spaces."""
+    return _TABS_ALONE.sub("", text.translate(_UNSEEN))
 
 
 def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
     """The tree, and the problems that did not prevent it from being built."""
-    text = _TABS_ALONE.sub("", text.translate(_UNSEEN))
+    text = cleaned(text)
     reader = _Reader(text, file)
     try:
         reader.survey()
@@ -74,7 +85,7 @@ def parse(text: str, file: str) -> tuple[Item, list[Problem]]:
 
 class _Reader:
     def __init__(self, text: str, file: str) -> None:
-        self.text, self.file, self.lines = text, file, _LINE_BREAK.split(text)
+        self.text, self.file, self.lines = text, file, LINE_BREAK.split(text)
         self.size_limit, self.text_keys = SizeLimit(), text_keys()
         self.problems: list[Problem] = []
 
@@ -165,7 +176,7 @@ class _Reader:
             if not isinstance(key_node, yaml.ScalarNode):
                 remedy = 'For an expression write "${{ x }}", with the $ and the quotes.'
                 raise RecipeError(Problem(place, "A key must be a word or a number", remedy))
-            key = str(int(key_node.value)) if _WHOLE.fullmatch(key_node.value) else key_node.value
+            key = key_of(key_node.value)
             if key in self.text_keys and isinstance(item.value, int | float):
                 item = item._replace(value=value_node.value)
             if key == "<<":
@@ -177,6 +188,10 @@ class _Reader:
             else:
                 own[key] = item._replace(key_place=place)
         return merged | own
+
+
+def key_of(written: str) -> str:
+    return str(int(written)) if _WHOLE.fullmatch(written) else written
 
 
 def _merge(item: Item) -> dict[str, Item]:

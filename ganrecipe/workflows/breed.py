@@ -88,7 +88,7 @@ def _written(work: Work, plan: Plan, masks: dict[str, str]) -> Values:
     }
 
 
-def _form(plan: Plan) -> tuple[Box, bool]:
+def form_of(plan: Plan) -> tuple[Box, bool]:
     """Its size, and whether its cells are joined."""
     return plan.box, all(step.stage.shape.maps == 1 for step in plan.steps if step.name == "colour")
 
@@ -101,12 +101,12 @@ class _Brood(NamedTuple):
     def children(self, breeder: Breeder, how: Breeding) -> Iterator[Values]:
         """Each is valid, of a parent's form, and unlike the parents and the other children."""
         plans = list(map(self._plan, self.parents))
-        seen, forms = {plan.key for plan in plans}, set(map(_form, plans))
+        seen, forms = {plan.key for plan in plans}, set(map(form_of, plans))
         for _ in range(how.children):
             for _ in range(_TRIES):
                 child = breeder.child(self.parents, how.keep)
                 with suppress(RecipeError):
-                    if (plan := self._plan(child)).key not in seen and _form(plan) in forms:
+                    if (plan := self._plan(child)).key not in seen and form_of(plan) in forms:
                         break
             else:
                 raise UsageError(

@@ -32,7 +32,7 @@ class Breeder:
         child, other = deepcopy(order[0]), deepcopy(order[1 % len(order)])
         if keep != "grid":
             child["grid"] = [
-                [self._cell(cell, _at(_at(other["grid"], y), x)) for x, cell in enumerate(row)]
+                [self.cell(cell, _at(_at(other["grid"], y), x)) for x, cell in enumerate(row)]
                 for y, row in enumerate(child["grid"])
             ]
         if keep != "hacks":
@@ -42,7 +42,7 @@ class Breeder:
     def _happens(self, share: float = 1) -> bool:
         return self.chance.random() < share * self.mutation
 
-    def _cell(self, own: Values, other: Values) -> Values:
+    def cell(self, own: Values, other: Values) -> Values:
         """The latent is one parent's, and the classes are both's."""
         cell, share = dict(self.chance.choice([own, other])), self.chance.uniform(0.25, 0.75)
         if "class" in own and "class" in other:
@@ -82,13 +82,17 @@ class Breeder:
         hacks: Values = {}
         for key in dict.fromkeys([*own, *other]):
             if chain := self.chance.choice([own, other]).get(key):
-                step = self.chance.choice([-1, 1]) if self._happens() else 0
-                first, *others = (layer + step for layer in layer_range(key))
-                moved = f"{first}..{others[-1]}" if others else str(first)
-                hacks[moved] = [*hacks.get(moved, []), *map(self._hack, chain)]
+                moved = shifted(key, self.layer_step())
+                hacks[moved] = [*hacks.get(moved, []), *map(self.hack, chain)]
         return dict(sorted(hacks.items(), key=lambda item: layer_range(item[0])[0]))
 
-    def _hack(self, written: str | Values) -> str | Values:
+    def layer_step(self) -> int:
+        return self.chance.choice([-1, 1]) if self._happens() else 0
+
+    def amount(self, value: float) -> float:
+        return float(f"{value * math.exp(self.chance.gauss(0, self.mutation)):.2g}")
+
+    def hack(self, written: str | Values) -> str | Values:
         [(name, given)] = ({written: None} if isinstance(written, str) else written).items()
         kind = find_hack(name)
         hack = kind.read(given)
@@ -98,12 +102,16 @@ class Breeder:
         for key, value in parameters.items():
             is_amount = isinstance(getattr(hack, key, None), float) and key not in _NOT_AMOUNTS
             if is_amount and self.mutation:
-                parameters[key] = float(
-                    f"{value * math.exp(self.chance.gauss(0, self.mutation)):.2g}"
-                )
+                parameters[key] = self.amount(value)
         if not parameters:
             return name
         return {name: parameters[kind.main] if list(parameters) == [kind.main] else parameters}
+
+
+def shifted(key: str, by: int) -> str:
+    """A key of `hacks`, this many layers later."""
+    first, *others = (layer + by for layer in layer_range(key))
+    return f"{first}..{others[-1]}" if others else str(first)
 
 
 def _at(items: list[Any], index: int) -> Any:

@@ -1,0 +1,1 @@
+"""What the page's controls stand for in a recipe, and the edits that they make to its text."""
