@@ -19,4 +19,5 @@ HACKS = 200
 SIDE = 250_000  # pixels along either side of the canvas, at any layer
 PIXELS = 1 << 32  # in the canvas, at any layer
 GLOBAL_ATTENTION = 256  # cells of area; its cost is the square of this
+WHOLE_MAP = 1 << 26  # values in a map that a hack takes whole, which are 270 MB
 PROBLEMS = 50  # shown at once

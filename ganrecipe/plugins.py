@@ -5,12 +5,14 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ganrecipe.errors import GanrecipeError, Invalids, UsageError, ran_out_of_memory
 from ganrecipe.identity import plug_in_hash
 
 Kind = TypeVar("Kind")
+
+REGISTRIES: list["Registry[Any]"] = []
 
 
 class Registry(Generic[Kind]):
@@ -19,6 +21,7 @@ class Registry(Generic[Kind]):
     def __init__(self, noun: str, group: str) -> None:
         self.noun, self.group = noun, group
         self.loaded: dict[str, type[Kind]] = {}
+        REGISTRIES.append(self)
 
     def add(self, name: str, kind: type[Kind]) -> None:
         if name in self.loaded and is_built_in(self.loaded[name]):
@@ -50,7 +53,7 @@ class Registry(Generic[Kind]):
             try:
                 entry.load()
             except Exception as error:  # which must not stop recipes that do not use it
-                where = _place_of(error, entry.module)
+                where = place_of(error, entry.module)
                 messages.append(f"The plug-in '{entry.name}' did not load{where}: {error!r}")
         return messages
 
@@ -69,14 +72,14 @@ def blaming(kind: type) -> Iterator[None]:
     except Exception as error:
         if is_built_in(kind) or ran_out_of_memory(error):
             raise
-        where = _place_of(error, kind.__module__)
+        where = place_of(error, kind.__module__)
         raise GanrecipeError(
             f"The plug-in {kind.__name__} failed{where}: {type(error).__name__}: {error}\n"
             "Correct its code, or take it out of the recipe."
         ) from error
 
 
-def _place_of(error: Exception, module: str) -> str:
+def place_of(error: Exception, module: str) -> str:
     """The last line that ran in the plug-in itself, as opposed to a library that it called."""
     if isinstance(error, SyntaxError):
         return f" at {error.filename}:{error.lineno}"

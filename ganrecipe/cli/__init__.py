@@ -2,7 +2,7 @@
 
 import click
 
-from ganrecipe.cli import editions, explore, inspect, lookup, render, start, watch
+from ganrecipe.cli import editions, explore, inspect, lookup, render, shared, start, watch
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -35,4 +35,4 @@ for command in (
     lookup.hacks,
     lookup.models,
 ):
-    commands.add_command(command)
+    commands.add_command(shared.hacks_option(command))

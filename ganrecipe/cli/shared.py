@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ganrecipe import plugin_files
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.work import Work
@@ -91,6 +92,20 @@ def device_option(command: Command) -> Command:
 def draft_option(command: Command) -> Command:
     explanation = "Faster and rougher, if the hardware allows."
     return click.option("--draft", is_flag=True, help=explanation)(command)
+
+
+def hacks_option(command: Command) -> Command:
+    """The files are run before any other option is looked at."""
+    return click.option(
+        "--hacks",
+        metavar="FILE.py",
+        type=Path,
+        multiple=True,
+        is_eager=True,
+        expose_value=False,
+        callback=lambda _, __, paths: list(map(plugin_files.load, paths)),
+        help="A file of your own hacks.",
+    )(command)
 
 
 def recipe_options(command: Command) -> Command:

@@ -56,6 +56,8 @@ def cut_stages(root: Stage, block: int, elements: int) -> dict[Stage, Lattice]:
 def _tile_size(stage: Stage, elements: int) -> list[int]:
     """The largest powers of two at which the stage works within `elements`, margins aside."""
     size = [1 << (length - 1).bit_length() for length in stage.shape.box.size]
+    if stage.is_whole:
+        return [1, 2 * size[1], 2 * size[2]]  # with room for the cuts to be shifted
     least = _read(stage, _middle_tile(stage, (Cuts(1),) * 3))  # which any tile has to read
     while max(size) > 1 and _is_too_large(stage, size, least, 1.3 * elements):
         axis = 0 if size[0] > 1 else 1 if size[1] >= size[2] else 2

@@ -23,9 +23,10 @@ class Move(Selective):
     edge: EdgeChoice = "reflect"
 
     def source(self, x: Coordinates, y: Coordinates, frame: Frame, seed: int) -> Place:
-        """The x and y whose features go to these. All are in cells, and the arrays broadcast.
+        """The x and y whose features go to these. All are in cells, and they broadcast.
 
-        A plug-in is always given NumPy arrays. A built-in hack has to take tensors as well.
+        A plug-in is always given tensors on the processor. A built-in hack gets them on the device,
+        and has to take NumPy arrays as well.
         """
         raise NotImplementedError
 
@@ -60,12 +61,15 @@ class _MovingOnHost(_Moving):
     """A plug-in's motion, of which nothing is known."""
 
     def origin(self, y: Coordinates, x: Coordinates) -> tuple[Coordinates, Coordinates]:
-        if torch.is_tensor(y):
-            down, across = self.origin(y.cpu().numpy(), x.cpu().numpy())
-            return y.new_tensor(down), x.new_tensor(across)
+        given = [torch.as_tensor(each).cpu() for each in (y, x)]
         with blaming(type(self.hack)):
-            down, across = super().origin(y, x)
-            return down + 0 * y, across + 0 * x  # in case it gave a plain number
+            # It may give NumPy arrays, or plain numbers.
+            found = [
+                torch.as_tensor(a) + 0 * b
+                for a, b in zip(super().origin(*given), given, strict=True)
+            ]
+        down, across = (each.to(y) if torch.is_tensor(y) else each.numpy() for each in found)
+        return down, across
 
     def straying(self, down: float, across: float) -> tuple[float, float]:
         return math.inf, math.inf

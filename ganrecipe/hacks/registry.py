@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import GetJsonSchemaHandler, PlainValidator
 from pydantic.json_schema import JsonSchemaValue
 
-from ganrecipe.errors import Invalid, did_you_mean, quoted
+from ganrecipe.errors import Invalid, did_you_mean, quoted, spelt_like
 from ganrecipe.hacks.base import Hack
 from ganrecipe.plugins import Registry, blaming
 
@@ -39,6 +39,8 @@ def find_hack(name: str) -> type[Hack]:
     hack = HACKS.get(name) or next((h for h in HACKS.each() if h.seed_name() == name), None)
     if hack is None:
         remedy = "Put a space after the colon." if ":" in name else did_you_mean(name, all_hacks())
+        if not spelt_like(name, all_hacks()):
+            remedy += "\nIf it is a hack of your own, name its file with --hacks."
         if ours := _NETWORK_BENDING.get(name.replace("_", "-")):
             remedy = f"Here, network-bending's {name} is written `{ours}`."
         remedy = "\n".join([remedy, *HACKS.failures])

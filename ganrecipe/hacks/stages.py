@@ -86,6 +86,19 @@ class Applied(Stage):
         return tile if tile.shape[:3] == box.size else tile[box.within(wide)]
 
 
+class AppliedWhole(Applied):
+    """For a hack in which any position may depend on any other."""
+
+    is_whole = True
+
+    def needs(self, box: Box) -> list[Need]:
+        return [Need(self.source, self.shape.box._replace(maps=box.maps))]
+
+    def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
+        whole = self.needs(box)[0].box
+        return super().compute(whole, tiles, backend)[box.within(whole)]
+
+
 class Combined(Stage):
     """Two maps of one shape, made into one position by position."""
 

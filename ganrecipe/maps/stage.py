@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Shape
@@ -19,6 +19,8 @@ class Need(NamedTuple):
 
 class Stage(Node):
     """The defaults suit a stage that reads its sources position by position."""
+
+    is_whole: ClassVar[bool] = False  # whether each map has to be one tile
 
     def __post_init__(self) -> None:
         _ = self.shape  # from its sources' shapes, which are known by now, so nothing recurses

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Any
 
+from ganrecipe import plugin_files
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.engine.options import Options
 from ganrecipe.errors import GanrecipeError
@@ -47,6 +48,7 @@ class ClusterExecutor(Executor):
 
     def run(self, jobs: Iterable[Job], progress: Progress) -> None:
         client, distributed = self.client, require("distributed", "cluster")
+        hacks = list(map(str, plugin_files.loaded))
         running: dict[Any, tuple[Job, set[Box]]] = {}  # with the blocks that the job still lacks
 
         def collect(down_to: int) -> None:
@@ -57,7 +59,12 @@ class ClusterExecutor(Executor):
         try:
             for job in jobs:
                 lacking, workers = set(job.blocks), max(1, len(client.nthreads()))
-                request = renderer_hash(), worker.request(job.drawing.plan, self.options), job.bits
+                request = (
+                    renderer_hash(),
+                    hacks,
+                    worker.request(job.drawing.plan, self.options),
+                    job.bits,
+                )
                 for blocks in divide(job.blocks, workers):
                     collect(down_to=2 * workers - 1)
                     running[client.submit(worker.draw, *request, blocks, pure=False)] = job, lacking

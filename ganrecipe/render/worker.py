@@ -4,16 +4,17 @@ import pickle
 import socket
 import threading
 from dataclasses import replace
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from ganrecipe import plugin_files
 from ganrecipe.deferred import torch
 from ganrecipe.engine.drawing import Drawing, Pixels
 from ganrecipe.engine.options import Options
 from ganrecipe.engine.trimming import leave_trimming_to_us
 from ganrecipe.errors import GanrecipeError, Invalids
 from ganrecipe.geometry import Box
-from ganrecipe.identity import Dependency, renderer_hash
+from ganrecipe.identity import Dependency, hash_file, renderer_hash
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.load import plug_ins
 from ganrecipe.models.model import Model, find_model
@@ -21,6 +22,7 @@ from ganrecipe.plan.compile import compile_recipe
 from ganrecipe.plan.plan import LoadedRecipe, Plan
 
 _one_at_a_time = threading.Lock()  # a worker's threads all serve one task, through torch
+_hack_files: dict[Path, str] = {}  # the hash that each had when it was run
 
 
 class Request(NamedTuple):
@@ -44,7 +46,9 @@ def request(plan: Plan, options: Options) -> bytes:
         raise GanrecipeError(f"The recipe cannot be sent: {error}\n{remedy}") from None
 
 
-def draw(renderer: str, pickled: bytes, bits: int, blocks: list[Box]) -> list[tuple[Box, Pixels]]:
+def draw(
+    renderer: str, hacks: list[str], pickled: bytes, bits: int, blocks: list[Box]
+) -> list[tuple[Box, Pixels]]:
     """Runs on a worker, where `find_model` keeps the model loaded from task to task."""
     from distributed import get_worker
 
@@ -53,11 +57,24 @@ def draw(renderer: str, pickled: bytes, bits: int, blocks: list[Box]) -> list[tu
     with _one_at_a_time:
         torch.set_num_threads(get_worker().state.nthreads)
         leave_trimming_to_us()
+        _load_hacks(hacks)
         try:
             asked: Request = pickle.loads(pickled)
         except (ImportError, AttributeError) as error:
-            raise _refusal(f"lacks a plug-in ({error})", "Install it there.") from None
+            raise _refusal(
+                f"lacks a plug-in ({error})",
+                "Install it there, or copy its file into the worker's folder.",
+            ) from None
         return list(Drawing(_plan(asked), asked.options).draw(blocks, bits))
+
+
+def _load_hacks(paths: list[str]) -> None:
+    """Each file where the client has it, or else by its name in the worker's folder."""
+    for path in paths:
+        file = Path(path if Path(path).is_file() else PureWindowsPath(path).name).absolute()
+        if file.is_file() and hash_file(file) != _hack_files.get(file):
+            plugin_files.load(file)
+            _hack_files[file] = hash_file(file)
 
 
 def _plan(asked: Request) -> Plan:

@@ -84,7 +84,7 @@ def _difference(wanted: Dependency, inputs: Inputs, model: str | None) -> str | 
         return {
             "mask": f"the mask {name} is missing; copy it to {inputs.folder / name}.",
             "weights": f"the model {name} (SHA-256 {sha256}) is missing; --model can name it.",
-            "plug-in": f"the plug-in {name} is missing; install it.",
+            "plug-in": f"the plug-in {name} is missing; install it, or name it with --hacks.",
         }.get(kind)
     return None
 
