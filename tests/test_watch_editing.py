@@ -84,16 +84,22 @@ def test_a_chain_is_switched_off_and_comes_back_as_typed(text):
         assert values_of(off) == expected and switched_off(off) == [layer]
         assert switched(off, layer, True).replace('": [', '":[') == text.replace('": [', '":[')
         more = put(off, ("hacks", "9"), ["flip"])
-        assert values_of(switched(more, layer, True)) == values_of(put(text, ("hacks", "9"), ["flip"]))
+        assert values_of(switched(more, layer, True)) == values_of(
+            put(text, ("hacks", "9"), ["flip"])
+        )
 
 
 def mutated(value, chance):
     if chance.random() < 0.1:
-        return copy.deepcopy(chance.choice([3, 1e-5, "no", "1", "a: b", None, [], [[1]], {"k": [2]}]))
+        return copy.deepcopy(
+            chance.choice([3, 1e-5, "no", "1", "a: b", None, [], [[1]], {"k": [2]}])
+        )
     if isinstance(value, list):
         return [mutated(item, chance) for item in value]
     if isinstance(value, dict):
-        items = {key + "x" * (chance.random() < 0.1): mutated(x, chance) for key, x in value.items()}
+        items = {
+            key + "x" * (chance.random() < 0.1): mutated(x, chance) for key, x in value.items()
+        }
         return items | ({"new": {"a": 1}} if chance.random() < 0.2 else {})
     return value
 

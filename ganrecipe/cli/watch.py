@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +9,6 @@ import click
 from ganrecipe.cli.shared import device_option, draft_option, recipe_options
 from ganrecipe.engine.options import Options
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.loading.work import Work
 from ganrecipe.progress import tell
 from ganrecipe.recipe.overrides import read_overrides
 
@@ -33,7 +31,7 @@ def watch(
     port: int,
     no_open: bool,
 ) -> None:
-    """Show a recipe in a browser, redrawn at every save.
+    """Show a recipe in a browser, redrawn at every save, and bend it by hand.
 
     \b
     Examples:
@@ -43,7 +41,10 @@ def watch(
     # Imported here, so that the other commands do not pay for a web server.
     import webbrowser
 
+    from ganrecipe.watch.actions import Actions
     from ganrecipe.watch.previewer import Previewer
+    from ganrecipe.watch.recipe_file import RecipeFile
+    from ganrecipe.watch.secret import Secret
     from ganrecipe.watch.server import serving
     from ganrecipe.watch.state import PageState
 
@@ -51,11 +52,14 @@ def watch(
     read_overrides(changes)
     if device:
         Backend.choose(device)
-    page = PageState(recipe.name)
-    with suppress(KeyboardInterrupt), serving(page, port) as address:
-        tell(f"Watching {recipe} at {address}\nPress Ctrl-C to stop.")
+    page, secret = PageState(RecipeFile(recipe, model, changes)), Secret()
+    previewer = Previewer(page, Options(device=device, draft=draft))
+    actions = Actions(page, previewer.saver)
+    with suppress(KeyboardInterrupt), serving(page, actions, secret, port) as address:
+        tell(f"Watching {recipe} at {address}#{secret.text}\nPress Ctrl-C to stop.")
         if not no_open:  # some browsers do not return until they are closed
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        Previewer(
-            partial(Work.open, recipe, model, changes), Options(device=device, draft=draft), page
-        ).run()
+            opened = f"{address}#{secret.ticket}"
+            threading.Thread(target=webbrowser.open, args=[opened], daemon=True).start()
+        previewer.run()
+    if page.draft.is_changed:
+        tell(f"The page's last changes were not kept, so {recipe} does not have them.")

@@ -62,7 +62,7 @@ class _Outliner:
             is_value = isinstance(opening, yaml.MappingStartEvent) and len(parts) % 2 == 0
             if is_value and parts[-1].start == parts[-1].end:
                 parts[-1] = self._after(parts[-2], parts[-1])
-        is_block = event.start_mark.index == event.end_mark.index or not opening.flow_style
+        is_block = self.text[self._offset(event.start_mark) : self._offset(event.end_mark)] == ""
         end = parts[-1].end if is_block else self._offset(event.end_mark)
         return Outline(start, end, tuple(parts), is_block=is_block, is_in_flow=is_in_flow)
 

@@ -1,25 +1,25 @@
 """What the page says about a plan or a failure, as JSON values."""
 
 import itertools
+import traceback
 from pathlib import Path
 from typing import Any
 
 from ganrecipe import limits
-from ganrecipe.errors import Place, Problem, RecipeError
+from ganrecipe.errors import GanrecipeError, Place, Problem, RecipeError
 from ganrecipe.models.family import Description
 from ganrecipe.plan.plan import Plan
-from ganrecipe.watch.proofs import PreviewRegion, is_mural
 
 Json = dict[str, Any]
 
 
-def about_plan(plan: Plan, texts: dict[Path, str], regions: list[PreviewRegion]) -> Json:
+def about_plan(plan: Plan, texts: dict[Path, str]) -> Json:
     _, height, width = plan.box.size
-    proofs = [{"region": region.bounds, "at": [region.left, region.top]} for region in regions]
     return {
         "model": plan.model.name,
         "size": [width, height],
-        "proofs": proofs if is_mural(plan) else [],
+        "dpi": plan.output.resolution,
+        "layers": [min(layers := plan.model.architecture.layers()), max(layers)],
         "columns": plan.loaded.grid.columns,
         "cells": [_cell(plan.model.architecture.describe(cell)) for cell in plan.cells],
         "chain": _chain(plan),
@@ -29,6 +29,9 @@ def about_plan(plan: Plan, texts: dict[Path, str], regions: list[PreviewRegion])
 
 
 def about_failure(error: Exception) -> list[Json]:
+    if not isinstance(error, GanrecipeError | OSError):  # a bug, which must not end the preview
+        traceback.print_exception(error)
+        error = GanrecipeError(f"ganrecipe failed: {error!r}\nThe terminal has the details.")
     if isinstance(error, RecipeError):
         problems = error.problems[: limits.PROBLEMS]
     else:
@@ -43,6 +46,12 @@ def about_failure(error: Exception) -> list[Json]:
         }
         for place, message, remedy in problems
     ]
+
+
+def in_a_sentence(error: Exception) -> str:
+    """Its first problem."""
+    problem = about_failure(error)[0]
+    return f"{problem['message'].removesuffix('.')}. {problem['remedy']}".strip()
 
 
 def _cell(cell: Description) -> Json:

@@ -1,37 +1,55 @@
-"""The finished pictures that are remembered."""
+"""The versions in the strip."""
 
-from ganrecipe.watch.preview import Preview, PreviewBlock
-from ganrecipe.watch.proofs import PreviewRegion
+from ganrecipe.watch.version import Version
+
+_BYTES = 4  # that a mask's pixel or a model's parameter takes, roughly
 
 
 class History:
-    """It holds at most `capacity` bytes, of at most `most` versions, and always the latest."""
+    """It has at most `most` versions that are not pinned.
 
-    def __init__(self, capacity: int = 256 * 10**6, most: int = 40) -> None:
-        self.capacity, self.most = capacity, most
-        self.pictures: list[Preview] = []  # oldest first
-        self._weights: dict[Preview, int] = {}
+    The masks and the models that only earlier ones use take at most `capacity` bytes.
+    """
 
-    def versions(self) -> list[Preview]:
-        """The last picture of each version. Its others are frames or crops seen before."""
-        return list({picture.version: picture for picture in self.pictures}.values())
+    def __init__(self, most: int = 40, capacity: int = 256 * 10**6) -> None:
+        self.most, self.capacity = most, capacity
+        self.versions: list[Version] = []  # oldest first
 
-    def add(self, picture: Preview) -> None:
-        self._weights[picture] = picture.weight
-        for other in self.pictures:
-            if (other.version, other.regions) == (picture.version, picture.regions):
-                self._drop(other)
-        self.pictures = [*self.pictures, picture]
-        while len(self.versions()) > self.most:
-            self._drop(self.pictures[0])
-        while sum(self._weights.values()) > self.capacity and len(self.pictures) > 1:
-            shown = self.versions()
-            self._drop(next((p for p in self.pictures if p not in shown), self.pictures[0]))
+    def find(self, number: int | None) -> Version | None:
+        return next((version for version in self.versions if version.number == number), None)
 
-    def tiles(self, region: PreviewRegion) -> list[PreviewBlock] | None:
-        """Its pixels, if it has been drawn before."""
-        return next((p.finished[region] for p in self.pictures if region in p.finished), None)
+    def number_for(self, version: Version) -> int:
+        """The latest one's, if the two differ only in comments and spacing."""
+        if not self.versions:
+            return 1
+        last = self.versions[-1]
+        return (last.number or 0) + (last.meaning != version.meaning)
 
-    def _drop(self, picture: Preview) -> None:
-        self.pictures = [other for other in self.pictures if other is not picture]
-        del self._weights[picture]
+    def add(self, version: Version) -> None:
+        if same := self.find(version.number):
+            version.is_pinned, version.started = same.is_pinned, same.started
+        versions = [*(each for each in self.versions if each is not same), version]
+        dropped = [each for each in versions if not each.is_pinned][: -self.most]
+        self.versions = [each for each in versions if each not in dropped]
+        self._release_oldest()
+
+    def _release_oldest(self) -> None:
+        room, counted = self.capacity, set[str]()
+        earlier = sorted(self.versions[-2::-1], key=lambda each: not each.is_pinned)
+        for version in [self.versions[-1], *earlier]:
+            sizes = _inputs(version)
+            if version in earlier:
+                room -= _BYTES * sum(size for name, size in sizes.items() if name not in counted)
+                if room < 0 and sizes.keys() - counted:
+                    version.release()
+                    continue
+            counted |= sizes.keys()
+
+
+def _inputs(version: Version) -> dict[str, int]:
+    """How many numbers its model and each of its masks hold, by their hashes."""
+    if (plan := version.first) is None:
+        return {}
+    masks = dict.fromkeys(each.sha256 for each in plan.loaded.inputs if each.kind == "mask")
+    sizes = dict(zip(masks, plan.loaded.mask_areas, strict=True))
+    return sizes | {plan.model.weights.key: plan.model.architecture.parameters()}

@@ -1,30 +1,26 @@
-"""Redraws the recipe whenever its files are saved, or the page asks for another view."""
+"""Draws what the page is to show, the most urgent first, and starts again when that changes."""
 
 import threading
 import time
-import traceback
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
-from ganrecipe.engine.cache import FeatureCache
-from ganrecipe.engine.drawing import Pixels, opaque
-from ganrecipe.engine.options import Options
+from ganrecipe.engine.options import Options, Region
 from ganrecipe.errors import GanrecipeError
-from ganrecipe.geometry import Box
-from ganrecipe.inputs import Inputs
-from ganrecipe.loading.work import Work
 from ganrecipe.plan.plan import Plan
-from ganrecipe.render.executor import Job
-from ganrecipe.render.renderer import Renderer
-from ganrecipe.watch import proofs
-from ganrecipe.watch.facts import about_failure
-from ganrecipe.watch.preview import Preview, PreviewBlock
-from ganrecipe.watch.proofs import PreviewRegion
-from ganrecipe.watch.stamps import POLL, Stamps
-from ganrecipe.watch.state import PageState
+from ganrecipe.watch import murals
+from ganrecipe.watch.facts import about_failure, in_a_sentence
+from ganrecipe.watch.painter import Painter
+from ganrecipe.watch.pictures import Preview, Reel
+from ganrecipe.watch.reader import VersionReader
+from ganrecipe.watch.saver import Saver
+from ganrecipe.watch.stamps import POLL
+from ganrecipe.watch.state import Brood, PageState, Pane
+from ganrecipe.watch.version import Version
 
-_CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
 _REPORT = 0.15  # seconds between reports of progress
+_PATIENCE = 0.5  # seconds for which a picture goes on during a drag, or none would ever be seen
+_CHILD = 512  # pixels along the longer side
 
 
 class _Outdated(Exception):
@@ -32,145 +28,202 @@ class _Outdated(Exception):
 
 
 class Previewer:
-    def __init__(
-        self, open_work: Callable[[Inputs], Work], options: Options, page: PageState
-    ) -> None:
-        self.open_work, self.page = open_work, page
+    def __init__(self, page: PageState, options: Options) -> None:
+        self.page, self.saver = page, Saver(page, options)
         self.stopping = threading.Event()
-        self._cache = FeatureCache(_CACHE)
-        self._renderer = Renderer(options, self._cache)
-        self._stamps = Stamps([])
-        self._view = page.view
-        self._is_saved = True  # whether a file has changed since the last finished picture
-        self._done = 0.0  # pixels of the picture in hand
-        self._looked = self._reported = 0.0  # when the files were last polled, and the page told
+        self._reader = VersionReader(page.draft, options.device)
+        self._painter = Painter(options, self._tick)
+        self._version: Version | None = None  # the newest that could be read
+        self._drawn: Version | None = None  # and the newest that could be drawn
+        self._view, self._is_saving = page.view, False
+        self._patient_until = self._looked = self._reported = 0.0
 
     def run(self) -> None:
         """Until it is interrupted, or `stopping` is set."""
         while not self.stopping.is_set():
             self.refresh()
             while not self.is_outdated():
-                time.sleep(POLL)
+                self.page.wait(self.page.revision, POLL)
 
     def is_outdated(self) -> bool:
-        return self.stopping.is_set() or self.page.view != self._view or self._stamps.are_stale()
+        is_asked = (self.page.view, self.saver.is_busy) != (self._view, self._is_saving)
+        return is_asked or self._reader.is_edited() or self._is_overtaken()
+
+    def _is_overtaken(self) -> bool:
+        return self.stopping.is_set() or self._reader.is_saved()
 
     def refresh(self) -> None:
         """Bring the page up to date, unless a newer save or request comes first."""
         try:
-            self._draw(*self._read())
+            with self.saver.waiting():
+                if self._reader.is_edited() or self._reader.is_saved():
+                    self._read()
+                self._view, self._is_saving = self.page.view, self.saver.is_busy
+                self._patient_until = time.monotonic() + _PATIENCE
+                self._draw_panes()
+                self._patient_until = 0
+                self._draw_the_rest()
         except _Outdated:
             pass
-        except (GanrecipeError, OSError) as error:
-            self._fail(error)
-        except Exception as error:  # a bug, which is no reason to lose the artist's versions
-            traceback.print_exc()
-            self._fail(
-                GanrecipeError(f"ganrecipe failed: {error!r}\nThe terminal has the details.")
-            )
 
-    def _read(self) -> tuple[Work, Plan, int]:
-        """Every file is stamped before it is read, so that no save can slip in between."""
-        if self._stamps.are_stale():
-            self._stamps, self._is_saved = self._stamps.settled(), True
-        self._view = self.page.view
-        while True:
-            inputs = Inputs(device=self._renderer.options.device)
-            try:
-                result = self._load(inputs)
-            except (GanrecipeError, OSError):
-                if not self._stamps.add(inputs.paths):
-                    raise  # its other files stay watched, because it may not have reached them
-            else:
-                if not self._stamps.add(inputs.paths):
-                    self._stamps.keep(inputs.paths)
-                    return result
-
-    def _load(self, inputs: Inputs) -> tuple[Work, Plan, int]:
-        """A frame past the end, as when the film has been shortened, becomes the last one."""
-        work = self.open_work(inputs)
-        if work.frames != self.page.frames:
-            with self.page.changing():
-                self.page.frames = work.frames
-        frame = min(self._view.frame, work.frames - 1)
-        return work, work.plan(frame), frame
-
-    def _fail(self, error: Exception) -> None:
+    def _read(self) -> None:
+        if self._reader.is_code_saved():  # or its later frames would be drawn by other code
+            self.saver.stop()
+        self._version, problems = self._drawn, []
+        try:
+            self._version = self._reader.read()
+        except Exception as error:
+            problems = about_failure(error)
+        else:
+            if not self.page.draft.is_changed and self._version.text == self.page.draft.saved:
+                self._version.number = self.page.history.number_for(self._version)
+        controls = self._reader.controls(self._version) if self._version else None
         with self.page.changing():
-            self.page.drawing, self.page.problems = None, about_failure(error)
+            page, brood = self.page, self.page.view.brood
+            page.text, page.controls = self._reader.text, controls
+            page.problems, page.readings = problems, page.readings + 1
+            if brood and brood.saved != page.draft.saved:
+                page.view = page.view._replace(brood=None)
 
-    def _draw(self, work: Work, plan: Plan, frame: int) -> None:
-        page, regions = self.page, proofs.regions(plan, self._view.spots)
-        texts = work.document.texts
-        picture = Preview(plan, texts, regions, self._version(plan, texts), frame)
-        with page.changing():
-            page.drawing, page.progress, page.problems = picture, 0, []
-        _choose_cached(self._cache, plan)
-        self._recall(picture)
-        for region in regions:
-            if region not in picture.finished:
-                picture.finished[region] = self._draw_region(plan, region, picture)
-        picture.seconds, self._is_saved = time.time() - picture.started, False
-        with page.changing():
-            page.history.add(picture)
-            page.drawing = None
+    def _draw_panes(self) -> None:
+        if self._version:
+            with self._reporting():
+                self._draw_pane("latest", self._version)
+                self._record(self._version)
+        if self._version is not self._drawn:  # which failed, and may have been shown in part
+            self._version = self._drawn
+            return self._draw_panes()
+        if earlier := self.page.history.find(self._view.compared):
+            with self._excusing(earlier):
+                self._draw_pane("earlier", earlier)
+        else:
+            self._show("earlier", None)
+        return None
 
-    def _recall(self, picture: Preview) -> None:
-        """Fill in the regions that an earlier picture has."""
-        for region in picture.regions:
-            if tiles := self.page.history.tiles(region):
-                picture.tiles += tiles
-                picture.finished[region] = tiles
-        self._done = sum(region.pixels for region in picture.finished)
+    def _draw_pane(self, side: str, version: Version) -> None:
+        """The picture that is there stays until there is something to put in its place."""
+        frame = min(self._view.frame, version.frames - 1)
+        preview = self.page.previews.use(name := version.name(frame))
 
-    def _version(self, plan: Plan, texts: dict[Path, str]) -> int:
-        """The next number after a save that changed the text or the picture, else the same."""
-        if not self.page.history.pictures:
-            return 1
-        last = self.page.history.pictures[-1]
-        before = [recipe["text"] for recipe in last.facts["recipes"]]
-        is_same = last.regions[0].identity == plan.identity and before == list(texts.values())
-        return last.version + (self._is_saved and not is_same)
+        def show() -> None:
+            assert isinstance(preview, Preview)
+            old = self.page.panes.get(side)
+            tiles = old.tiles if old and old.preview is preview else []
+            self._show(side, Pane(version, frame, preview, "", tiles, self._reel(version)))
 
-    def _draw_region(
-        self, plan: Plan, region: PreviewRegion, picture: Preview
-    ) -> list[PreviewBlock]:
-        drawing = self._renderer.prepare(plan, region.bounds)
-        (x, y, _, _), blocks = region.bounds, []
+        if not (isinstance(preview, Preview) and preview.is_finished):
+            plan = murals.at_a_glance(version.plan(frame))
+            if side == "latest":
+                self._painter.favour(plan)
+            preview = self._preview(name, plan)
+            self._painter.finish(preview, plan, show)
+        show()
 
-        def show(box: Box, pixels: Pixels) -> None:
-            left, top = region.left + box.x.start - x, region.top + box.y.start - y
-            blocks.append(PreviewBlock(left, top, opaque(pixels)))
-            picture.tiles.append(blocks[-1])
-            self._report(picture)
+    def _record(self, version: Version) -> None:
+        preview = self.page.panes["latest"].preview
+        if preview and version is not self._drawn and version.number:
+            version.cover, version.thumbnail = preview.name, preview.thumbnail()
+            with self.page.changing():
+                self.page.history.add(version)
+        self._drawn = version
 
-        job = Job(drawing, drawing.blocks, show)
-        self._renderer.run([job], lambda done: self._tick(done, picture))
-        return blocks
+    def _draw_the_rest(self) -> None:
+        sides = (self.page.panes.get(side) for side in ("latest", "earlier"))
+        panes = [pane for pane in sides if pane and pane.preview]
+        for pane in panes:
+            with self._guarding(pane):
+                self._draw_tiles(pane)
+        if self._view.brood:
+            with self._reporting():
+                self._draw_children(self._view.brood)
+        self._report(None)
+        while not (self.page.problems or self._is_saving) and panes:
+            pane = min(panes, key=lambda each: len(each.reel.frames) if each.reel else 0)
+            panes.remove(pane)
+            if pane.reel and (frame := pane.reel.next) is not None:
+                with self._guarding(pane):
+                    plan = murals.at_a_glance(pane.version.plan(frame))
+                    pane.reel.add(frame, self._painter.image(plan))
+                    panes.append(pane)
+        self._report(None)
 
-    def _tick(self, pixels: float, picture: Preview) -> None:
-        """Called after every small task."""
-        self._done += pixels
+    def _draw_tiles(self, pane: Pane) -> None:
+        if not pane.version.is_mural:
+            return
+        plan = pane.version.plan(pane.frame)
+        wanted = murals.tiles_in(plan, self._view.window)
+        pane.tiles = [self._preview(pane.version.name(pane.frame, t), plan, t) for t in wanted]
+        for tile in pane.tiles:
+            if not tile.is_finished:
+                self._painter.favour(plan)
+                self._painter.finish(tile, plan, lambda: self._report(self.page.progress))
+
+    def _draw_children(self, brood: Brood) -> None:
+        for child in brood.children[len(brood.previews) :]:
+            plan = murals.at_a_glance(child.plan, _CHILD).reduced(_CHILD)
+            preview = self._preview(plan.identity[:32], plan)
+            if not preview.is_finished:
+                self._painter.finish(preview, plan, lambda: None)
+            with self.page.changing():
+                brood.previews.append(preview)
+
+    def _preview(self, name: str, plan: Plan, tile: Region | None = None) -> Preview:
+        """The one of that name, or else an empty one."""
+        found = self.page.previews.use(name)
+        if not isinstance(found, Preview):
+            _, height, width = plan.box.size
+            found = self.page.previews.items[name] = Preview(name, tile or (0, 0, width, height))
+        return found
+
+    def _reel(self, version: Version) -> Reel | None:
+        found = self.page.previews.use(name := version.name(None))
+        if version.animation and not found:
+            found = self.page.previews.items[name] = Reel(name, version.frames)
+        return found if isinstance(found, Reel) else None
+
+    def _show(self, side: str, pane: Pane | None) -> None:
+        with self.page.changing():
+            others = {name: each for name, each in self.page.panes.items() if name != side}
+            self.page.panes = {side: pane} | others if pane else others
+
+    def _guarding(self, pane: Pane) -> AbstractContextManager[None]:
+        is_latest = pane is self.page.panes.get("latest")
+        return self._reporting() if is_latest else suppress(GanrecipeError, OSError)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """A failure becomes the page's problem."""
+        try:
+            yield
+        except _Outdated:
+            raise
+        except Exception as error:
+            with self.page.changing():
+                self.page.problems = about_failure(error)
+
+    @contextmanager
+    def _excusing(self, earlier: Version) -> Iterator[None]:
+        """A failure to draw an earlier version is said in its pane."""
+        try:
+            yield
+        except _Outdated:
+            raise
+        except Exception as error:
+            frame = min(self._view.frame, earlier.frames - 1)
+            reason = in_a_sentence(error)
+            self._show("earlier", Pane(earlier, frame, None, f"It cannot be drawn now. {reason}"))
+
+    def _tick(self, progress: float | None) -> None:
         now = time.monotonic()
         if now - self._looked >= POLL:
             self._looked = now
-            if self.is_outdated():
+            if self._is_overtaken() if now < self._patient_until else self.is_outdated():
                 raise _Outdated
         if now - self._reported >= _REPORT:
-            self._report(picture)
+            self._report(progress)
 
-    def _report(self, picture: Preview) -> None:
+    def _report(self, progress: float | None) -> None:
         self._reported = time.monotonic()
         with self.page.changing():
-            self.page.progress = self._done / sum(region.pixels for region in picture.regions)
-
-
-def _choose_cached(cache: FeatureCache, plan: Plan) -> None:
-    """Have the cache keep as many steps as fit. The early ones are the smallest, and go first."""
-    stages, room = [], cache.capacity * 3 // 4
-    for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
-        elements = stage.shape.box.area * stage.shape.channels
-        if elements <= room:
-            stages.append(stage)
-            room -= elements
-    cache.want(stages)
+            self.page.progress = progress
+            self.page.trim()

@@ -12,8 +12,12 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError, validate_call
+
 from ganrecipe.errors import UsageError
-from ganrecipe.watch.preview import Preview
+from ganrecipe.watch.actions import Actions
+from ganrecipe.watch.facts import in_a_sentence
+from ganrecipe.watch.secret import Secret
 from ganrecipe.watch.state import PageState
 
 _PAGE = Path(__file__).parent / "page"
@@ -24,10 +28,11 @@ _KINDS = {
     ".svg": "image/svg+xml",
 }
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port: it may be forwarded
-_LONGEST_BODY = 1000  # bytes
+_LONGEST_BODY = 30_000  # bytes, which can list every cell
+_PATIENCE = 20  # seconds that a request for the next state may wait
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
-    " img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none';"
+    " img-src 'self'; media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none';"
     " frame-ancestors 'none'; require-trusted-types-for 'script'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -50,10 +55,10 @@ class Reply(NamedTuple):
 
 
 @contextmanager
-def serving(state: PageState, port: int = 0) -> Iterator[str]:
+def serving(state: PageState, actions: Actions, secret: Secret, port: int = 0) -> Iterator[str]:
     """Gives the page's address. Port 0 means any that is free."""
     try:
-        server = _Server(state, port)
+        server = _Server(state, actions, secret, port)
     except OSError as error:
         raise UsageError(
             f"Cannot listen on port {port}: {error.strerror}.\n"
@@ -72,9 +77,14 @@ class _Server(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # where it would take a port that is in use
     request_queue_size = 64
 
-    def __init__(self, state: PageState, port: int) -> None:
+    def __init__(self, state: PageState, actions: Actions, secret: Secret, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.state = state
+        self.state, self.secret = state, secret
+        self.actions = {
+            f"/{name}": validate_call(config={"strict": True})(getattr(actions, name))
+            for name in vars(Actions)
+            if not name.startswith("_")
+        }
         self.page = {
             path.name: Reply(path.read_bytes(), f"{_KINDS[path.suffix]}; charset=utf-8")
             for path in _PAGE.iterdir()
@@ -116,25 +126,39 @@ class _Handler(BaseHTTPRequestHandler):
             case ["state"]:
                 return Reply.of(state.as_json())
             case ["state", "after", revision] if _is_number(revision):
-                return Reply.of(state.as_json(int(revision)))
-            case ["pictures", name, part] if picture := state.picture(name):
-                return _part(picture, part)
+                state.wait(int(revision), _PATIENCE)
+                return Reply.of(state.as_json())
+            case ["details"]:
+                return Reply.of(state.details())
+            case ["classes"]:
+                return Reply.of(state.classes())
+            case ["thumbnails", number] if _is_number(number):
+                if version := state.history.find(int(number)):
+                    return Reply(version.thumbnail, "image/bmp")
+            case ["pictures", name, number] if _is_number(number):
+                if (preview := state.preview(name)) and (part := preview.part(int(number))):
+                    return Reply(*part)
         return Reply.refusal(HTTPStatus.NOT_FOUND)
 
     def _change(self) -> Reply:
-        state = self.server.state
-        match self.path, self._body():
-            case "/frame", {"frame": int(frame)} if 0 <= frame < state.frames:
-                state.show_frame(int(frame))
-            case "/proof", {
-                "index": int(index),
-                "x": int() | float() as x,
-                "y": int() | float() as y,
-            } if 0 <= index < len(state.view.spots) and 0 <= x <= 1 and 0 <= y <= 1:
-                state.move_proof(index, (x, y))
-            case _:
-                return Reply.refusal(HTTPStatus.BAD_REQUEST)
-        return Reply.of({})
+        secret, given, body = self.server.secret, self.headers.get("Secret", ""), self._body()
+        if self.path == "/secret" and (secret.is_in(given) or secret.redeems(given)):
+            return Reply.of(secret.text)
+        if not secret.is_in(given):
+            return Reply.refusal(HTTPStatus.FORBIDDEN)
+        action = self.server.actions.get(self.path)
+        if action is None or not isinstance(body, dict):
+            return Reply.refusal(HTTPStatus.BAD_REQUEST)
+        try:
+            action(**body)
+        except ValidationError:
+            return Reply.refusal(HTTPStatus.BAD_REQUEST)
+        except Exception as error:
+            return Reply.of(in_a_sentence(error))._replace(status=HTTPStatus.CONFLICT)
+        finally:
+            with self.server.state.changing():
+                pass  # which wakes the previewer, and tells every page of the draft
+        return Reply.of(None)
 
     def _body(self) -> object:
         length = self.headers.get("Content-Length", "")
@@ -152,16 +176,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body)
-
-
-def _part(picture: Preview, part: str) -> Reply:
-    if part == "facts":
-        return Reply.of(picture.facts)
-    if part == "thumbnail":
-        return Reply(picture.thumbnail(), "image/bmp")
-    if _is_number(part) and int(part) < len(picture.tiles):
-        return Reply(picture.tiles[int(part)].bitmap(), "image/bmp")
-    return Reply.refusal(HTTPStatus.NOT_FOUND)
 
 
 def _is_number(text: str) -> bool:

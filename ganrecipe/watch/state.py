@@ -1,71 +1,165 @@
 """Where the renderer's thread and the server's meet."""
 
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ganrecipe.watch.comparison import comparison
+from ganrecipe.watch.controls.cells import class_list
+from ganrecipe.watch.controls.children import Child
+from ganrecipe.watch.draft import Draft
 from ganrecipe.watch.facts import Json
 from ganrecipe.watch.history import History
-from ganrecipe.watch.preview import Preview
-from ganrecipe.watch.proofs import SPOTS, Spot
+from ganrecipe.watch.murals import Extent
+from ganrecipe.watch.pictures import Preview, Previews, Reel
+from ganrecipe.watch.recipe_file import RecipeFile
+from ganrecipe.watch.version import Version
+
+
+@dataclass(eq=False)
+class Brood:
+    saved: str  # what the file said when they were bred
+    children: list[Child]
+    previews: list[Preview] = field(default_factory=list)  # of the first few
+
+    def index_of(self, text: str) -> int | None:
+        return next((n for n, child in enumerate(self.children) if child.text == text), None)
 
 
 class View(NamedTuple):
     """What the page has asked to see."""
 
     frame: int = 0
-    spots: tuple[Spot, ...] = SPOTS
+    compared: int | None = None  # a version's number
+    window: Extent = (0, 0, 1, 1)  # the part of a mural that is in sight
+    brood: Brood | None = None
+
+
+@dataclass
+class Pane:
+    """A frame of a version, as far as it has been drawn."""
+
+    version: Version
+    frame: int
+    preview: Preview | None
+    fault: str = ""  # why there is no preview
+    tiles: list[Preview] = field(default_factory=list)  # of a mural, those in sight
+    reel: Reel | None = None
+
+    def as_json(self) -> Json:
+        version, animation = self.version, self.version.animation
+        return {
+            "id": version.id,
+            "version": version.number,
+            "frame": self.frame,
+            "film": animation and {"frames": animation.length, "rate": animation.rate},
+            "size": version.facts["size"],
+            "dpi": version.facts["dpi"],
+            "isMural": version.is_mural,
+            "preview": self.preview and _summary(self.preview),
+            "fault": self.fault,
+            "tiles": list(map(_summary, self.tiles)),
+            "reel": self.reel and {"name": self.reel.name, "ready": self.reel.ready()},
+        }
 
 
 class PageState:
     """Its fields are set only within `changing`."""
 
-    def __init__(self, title: str) -> None:
-        self.title = title
-        self.view = View()
-        self.frames = 1
-        self.history = History()
-        self.drawing: Preview | None = None
-        self.progress = 0.0  # of the drawing, from 0 to 1
+    def __init__(self, file: RecipeFile) -> None:
+        self.draft, self.view = Draft(file), View()
+        self.history, self.previews = History(), Previews()
+        self.panes: dict[str, Pane] = {}  # the `latest`, and any `earlier` one beside it
+        self.controls: Json | None = None
+        self.text = ""  # that the controls and the problems are about
+        self.progress: float | None = None  # of the preview in hand, from 0 to 1
         self.problems: list[Json] = []
-        self._revision = 0
+        self.saving: Json | None = None
+        self.revision = self.readings = 0
+        self._run = uuid.uuid4().hex  # tells a page that is still open from an earlier command
         self._changed = threading.Condition()
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Pages that are waiting hear of the changes together, when the block ends."""
+        """Those who are waiting hear of the changes together, when the block ends."""
         with self._changed:
             yield
-            self._revision += 1
+            self.revision += 1
             self._changed.notify_all()
 
-    def as_json(self, after: int = -1, patience: float = 20) -> Json:
-        """As soon as the revision is not `after`, or else in `patience` seconds."""
+    def wait(self, revision: int, seconds: float) -> None:
+        """Until the revision is another."""
         with self._changed:
-            self._changed.wait_for(lambda: self._revision != after, patience)
+            self._changed.wait_for(lambda: self.revision != revision, seconds)
+
+    def as_json(self) -> Json:
+        with self._changed:
+            draft, brood = self.draft, self.view.brood
             return {
-                "revision": self._revision,
-                "title": self.title,
-                "frame": min(self.view.frame, self.frames - 1),
-                "frames": self.frames,
-                "versions": [picture.summary() for picture in self.history.versions()],
-                "drawing": self.drawing and self.drawing.summary(),
+                "run": self._run,
+                "revision": self.revision,
+                "readings": self.readings,
+                "title": draft.file.path.name,
+                "isChanged": draft.is_changed,
+                "canUndo": bool(draft.done),
+                "canRedo": bool(draft.undone),
+                "notice": draft.notice,
+                "frame": self.view.frame,
+                "compared": self.view.compared,
+                "versions": [
+                    {"number": each.number, "isPinned": each.is_pinned, "started": each.started}
+                    for each in self.history.versions
+                ],
+                "children": [_summary(each) for each in brood.previews] if brood else None,
+                "adopted": brood and brood.index_of(draft.text),
                 "progress": self.progress,
                 "problems": self.problems,
-            }
+                "saving": self.saving,
+            } | {side: pane.as_json() for side, pane in self.panes.items()}
 
-    def picture(self, name: str) -> Preview | None:
+    def details(self) -> Json | None:
+        """What the panel shows, which is too long to go with every report of progress."""
         with self._changed:
-            return next(
-                (p for p in (self.drawing, *self.history.pictures) if p and p.id == name), None
-            )
+            if "latest" not in self.panes:
+                return None
+            latest, controls = self.panes["latest"].version, self.controls
+            is_current = self.text == self.draft.text
+            earlier = self.panes["earlier"].version if "earlier" in self.panes else None
+            saved = self.history.versions[-1:] if latest.number is None else []
+        subject, before = earlier or latest, earlier or next(iter(saved), None)
+        return {
+            "latest": latest.facts,
+            "subject": subject.facts | {"version": subject.number},
+            "controls": controls,
+            "isCurrent": is_current,
+            "since": before and before.number,
+        } | comparison(before or latest, latest)
 
-    def show_frame(self, frame: int) -> None:
-        with self.changing():
-            self.view = self.view._replace(frame=frame)
+    def classes(self) -> list[tuple[str, str]]:
+        plan = self.panes["latest"].version.first if "latest" in self.panes else None
+        return class_list(plan.model.architecture) if plan else []
 
-    def move_proof(self, index: int, to: Spot) -> None:
-        with self.changing():
-            spots = self.view.spots
-            self.view = self.view._replace(spots=(*spots[:index], to, *spots[index + 1 :]))
+    def trim(self) -> None:
+        """Let go of previews that there is no room for, but of none that is shown or pinned."""
+        shown = [x for pane in self.panes.values() for x in (pane.preview, pane.reel, *pane.tiles)]
+        shown += self.view.brood.previews if self.view.brood else []
+        versions = self.history.versions
+        needed = {x.name for x in shown if x} | {v.cover for v in versions if v.is_pinned}
+        self.previews.trim(needed, {version.cover for version in versions})
+
+    def preview(self, name: str) -> Preview | Reel | None:
+        with self._changed:
+            return self.previews.items.get(name)
+
+
+def _summary(preview: Preview) -> Json:
+    return {
+        "name": preview.name,
+        "bounds": preview.bounds,
+        "isFinished": preview.is_finished,  # which is read first, so no block can be missing
+        "blocks": [[block.left, block.top] for block in preview.blocks],
+        "seconds": preview.seconds,
+    }

@@ -70,7 +70,7 @@ class WrittenGrid:
 
     def with_cells(self, cells: dict[int, Values]) -> Values:
         """The change to the recipe. Rows that stay the same stay as they were written."""
-        written, changed = self.recipe.values["grid"], {}
+        written, changed = self.recipe.values["grid"], dict[int, list[Any]]()
         for number, cell in cells.items():
             if cell != self.cell(number):
                 row, column = divmod(number, self.columns)

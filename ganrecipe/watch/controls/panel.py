@@ -13,11 +13,15 @@ _NARROW = 10  # a parameter's own bounds are the slider's, if they are no furthe
 _STEPS = 200  # along a slider, at least
 
 
-def panel(recipe: WrittenRecipe, cells: int, must_be_whole: Callable[[KeyPath], bool]) -> Values:
+def panel(
+    recipe: WrittenRecipe, cells: int, must_be_whole: Callable[[KeyPath, int], bool]
+) -> Values:
     """`must_be_whole` is asked about the variables that are written as whole numbers."""
 
     def variable(name: str, slider: Slider) -> Values:
-        is_whole = type(slider.value) is int and must_be_whole((*slider.home, *slider.inner))
+        is_whole = type(slider.value) is int and must_be_whole(
+            (*slider.home, *slider.inner), slider.value
+        )
         schema = {"type": "integer", "minimum": min(0, 2 * slider.value)} if is_whole else {}
         return _control(name, slider._replace(schema=schema))
 

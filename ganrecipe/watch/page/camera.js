@@ -1,85 +1,114 @@
 // Pan and zoom, which the panes share so that they show the same place.
 
-import { ARROWS, byId, clamp } from "./common.js";
+import { ARROWS, clamp } from "./common.js";
 
-const MARGIN = 20; // CSS pixels about a fitted picture
+const MARGIN = 16; // CSS pixels about a fitted picture
 const STEP = 60; // CSS pixels for an arrow key
+const STRIDE = 8; // steps, with Shift
 const CLOSEST = 32; // CSS pixels to a pixel
 
 export class Camera {
+  #chosen = null; // CSS pixels to a pixel, unless the picture is fitted
+  #centre = [0.5, 0.5]; // in fractions of the picture
+
   /** The first pane leads: scales are those of its picture. */
-  constructor(stage, panes) {
-    this.panes = panes;
-    this.fit();
-    new ResizeObserver(() => this.place()).observe(panes[0].figure);
+  constructor(stage, panes, onMove) {
+    Object.assign(this, { panes, lead: panes[0], onMove });
+    const observer = new ResizeObserver(() => this.place());
+    for (const pane of panes) observer.observe(pane.figure);
     stage.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    stage.addEventListener("dblclick", () => (this.zoom === 1 ? this.actual() : this.fit()));
+    stage.addEventListener("dblclick", (event) => this.#zoomInOrOut(this.#offset(event)));
     stage.addEventListener("pointerdown", (event) => this.#drag(stage, event));
-    stage.addEventListener("keydown", ({ key }) => {
-      if (key in ARROWS) this.pan(-STEP * ARROWS[key][0], -STEP * ARROWS[key][1]);
+    stage.addEventListener("keydown", ({ key, shiftKey }) => {
+      const step = STEP * (shiftKey ? STRIDE : 1);
+      if (key in ARROWS) this.pan(-step * ARROWS[key][0], -step * ARROWS[key][1]);
     });
   }
 
+  get scale() {
+    return this.#chosen ?? this.#fitted(this.lead);
+  }
+
+  get isFitted() {
+    return this.#chosen === null;
+  }
+
+  /** The left, top, right and bottom of what is in sight, in fractions of the picture. */
+  get window() {
+    const { clientWidth, clientHeight } = this.lead.figure;
+    const corners = [-0.5, 0.5].map((side) => this.#at([side * clientWidth, side * clientHeight]));
+    return corners.flat().map((fraction) => clamp(fraction, 0, 1));
+  }
+
+  /** In fractions of the picture: what is under the pointer, or without one in the middle. */
+  spot(event) {
+    return this.#at(event ? this.#offset(event) : [0, 0]);
+  }
+
   fit() {
-    this.zoom = 1; // times the scale that fits
-    this.centre = [0.5, 0.5]; // in fractions of the picture
-    this.place();
+    this.#chosen = null;
+    this.moveTo([0.5, 0.5]);
   }
 
   actual() {
-    this.zoomBy(1 / devicePixelRatio / this.#scale(this.panes[0]));
+    this.zoomBy(1 / devicePixelRatio / this.scale);
   }
 
   /** The point that is [x, y] CSS pixels from the pane's middle stays where it is. */
   zoomBy(factor, [x, y] = [0, 0]) {
-    const fitted = this.#scale(this.panes[0]) / this.zoom;
-    this.#shift(-x, -y);
-    this.zoom = clamp(this.zoom * factor, Math.min(0.5, 0.25 / fitted), CLOSEST / fitted);
+    const least = Math.min(this.#fitted(this.lead) / 2, 0.25);
+    this.#centre = this.#at([x, y]);
+    this.#chosen = clamp(this.scale * factor, least, CLOSEST);
     this.pan(x, y);
   }
 
   pan(x, y) {
-    this.#shift(x, y);
-    this.centre = this.centre.map((fraction) => clamp(fraction, 0, 1));
+    this.moveTo(this.#at([-x, -y]));
+  }
+
+  moveTo(centre) {
+    this.#centre = centre.map((fraction) => clamp(fraction, 0, 1));
     this.place();
   }
 
   place() {
-    for (const pane of this.panes.filter((pane) => pane.picture)) {
-      const scale = this.#scale(pane);
-      const [width, height] = pane.picture.size.map((side) => side * scale);
-      Object.assign(pane.sheet.style, {
-        width: `${width}px`,
-        height: `${height}px`,
-        left: `${Math.round(pane.figure.clientWidth / 2 - this.centre[0] * width)}px`,
-        top: `${Math.round(pane.figure.clientHeight / 2 - this.centre[1] * height)}px`,
-      });
-      pane.sheet.classList.toggle("magnified", scale * devicePixelRatio >= 2);
+    const zoom = this.scale / this.#fitted(this.lead);
+    for (const pane of this.panes) {
+      const isAlike = String(pane.size) === String(this.lead.size);
+      pane.place(this.#centre, isAlike ? this.scale : zoom * this.#fitted(pane));
     }
-    const percent = Math.round(100 * devicePixelRatio * this.#scale(this.panes[0]));
-    byId("zoom").textContent = this.panes[0].picture ? `${percent}%` : "";
+    this.onMove();
   }
 
-  #scale({ figure, picture }) {
-    const [width, height] = picture?.size ?? [1, 1];
+  #fitted({ figure, size: [width, height] }) {
     const room = (side) => Math.max(1, side - 2 * MARGIN);
-    const fitted = Math.min(room(figure.clientWidth) / width, room(figure.clientHeight) / height);
-    return this.zoom * fitted;
+    return Math.min(room(figure.clientWidth) / width, room(figure.clientHeight) / height);
   }
 
-  #shift(...by) {
-    const [lead] = this.panes;
-    if (!lead.picture) return;
-    const extent = lead.picture.size.map((side) => side * this.#scale(lead));
-    this.centre = this.centre.map((fraction, axis) => fraction - by[axis] / extent[axis]);
+  #at(offset) {
+    const extent = this.lead.size.map((side) => side * this.scale);
+    return this.#centre.map((fraction, axis) => fraction + offset[axis] / extent[axis]);
+  }
+
+  /** From the middle of the pane that the pointer is in. */
+  #offset({ clientX, clientY }) {
+    const figure = document.elementFromPoint(clientX, clientY)?.closest("figure");
+    const box = (figure ?? this.lead.figure).getBoundingClientRect();
+    return [clientX - box.x - box.width / 2, clientY - box.y - box.height / 2];
+  }
+
+  /** A small picture is past its actual size already when it is fitted. */
+  #zoomInOrOut(offset) {
+    const close = Math.max(1 / devicePixelRatio, 2 * this.#fitted(this.lead));
+    if (this.scale < 0.99 * close) this.zoomBy(close / this.scale, offset);
+    else this.fit();
   }
 
   #wheel(event) {
     event.preventDefault();
-    const box = (event.target.closest("figure") ?? event.target).getBoundingClientRect();
-    const at = [event.clientX - box.x - box.width / 2, event.clientY - box.y - box.height / 2];
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-    this.zoomBy(Math.exp(-pixels / (event.ctrlKey ? 100 : 400)), at); // a pinch comes with Ctrl
+    const factor = Math.exp(-pixels / (event.ctrlKey ? 100 : 400)); // a pinch comes with Ctrl
+    this.zoomBy(factor, this.#offset(event));
   }
 
   #drag(stage, last) {

@@ -14,18 +14,41 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-export async function get(path) {
-  const response = await fetch(path);
-  if (!response.ok) throw new Error(`${path}: ${response.status}`);
-  return response;
+/** Unlike a disabled button, it keeps the focus. */
+export function setUsable(button, isUsable) {
+  button.ariaDisabled = !isUsable;
 }
 
-let posting = Promise.resolve();
+export function onPress(button, action) {
+  button.onclick = () => button.ariaDisabled === "true" || action();
+}
 
-/** In order, so that the last wish wins. A failure needs no report: the state says what holds. */
-export function post(path, values) {
-  const send = () => fetch(path, { method: "POST", body: JSON.stringify(values) });
-  posting = posting.then(send).catch(() => {});
+/** A list whose nodes last as long as their keys do, so that none loses the focus or a drag. */
+export class List {
+  #entries = new Map();
+
+  /** `make(item)` gives an object with a `node`, and an `update(item)`. */
+  constructor(parent, keyOf, make) {
+    Object.assign(this, { parent, keyOf, make });
+  }
+
+  show(items) {
+    const before = this.#entries;
+    this.#entries = new Map();
+    for (const [index, item] of items.entries()) {
+      const key = this.keyOf(item, index);
+      this.#entries.set(key, before.get(key) ?? this.make(item, index));
+      this.#entries.get(key).update(item);
+      this.#put(this.#entries.get(key).node, index);
+    }
+    while (this.parent.children.length > items.length) this.parent.lastElementChild.remove();
+  }
+
+  #put(node, index) {
+    const there = () => this.parent.children[index] ?? null;
+    if (node.parentNode !== this.parent) this.parent.insertBefore(node, there());
+    while (there() !== node) there().remove();
+  }
 }
 
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

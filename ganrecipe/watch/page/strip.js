@@ -1,31 +1,43 @@
-// The strip of versions, newest first.
+// The strip of versions, newest first, and the choice of one to compare with the latest picture.
 
-import { byId, element } from "./common.js";
+import { byId, clamp, element, List } from "./common.js";
+import { look, view } from "./view.js";
 
-const buttons = new Map(); // by version; they are kept, so that none loses the focus
+const strip = byId("strip");
+const list = new List(strip, ({ number }) => number, thumbnail);
+let state = { versions: [] };
 
-export function showStrip(pictures, chosen, choose) {
-  for (const [version, button] of buttons) {
-    if (pictures.some((picture) => picture.version === version)) continue;
-    button.remove();
-    buttons.delete(version);
-  }
-  for (const { id, version, started } of pictures) {
-    if (!buttons.has(version)) add(version, choose);
-    const button = buttons.get(version);
-    const address = `pictures/${id}/thumbnail`;
-    if (button.firstChild.getAttribute("src") !== address) button.firstChild.src = address;
-    button.title = new Date(1000 * started).toLocaleTimeString();
-    button.ariaPressed = version === chosen;
-  }
+export function showStrip(now) {
+  state = now;
+  list.show(state.versions.toReversed());
 }
 
-export function revealVersion(version) {
-  buttons.get(version)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+/** The latest picture is not compared with itself. */
+export function compare(number) {
+  if (strip.inert) return;
+  look({ compared: number === state.latest?.version ? null : number });
+  showStrip(state);
+  strip.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
 }
 
-function add(version, choose) {
-  const properties = { ariaLabel: `Version ${version}`, onclick: () => choose(version) };
-  buttons.set(version, element("button", properties, element("img", { alt: "" }), version));
-  byId("strip").prepend(buttons.get(version));
+export function stepVersion(by) {
+  const numbers = state.versions.map(({ number }) => number);
+  if (!state.latest?.version) numbers.push(null); // a draft comes after them all
+  const index = numbers.includes(view.compared) ? numbers.indexOf(view.compared) : numbers.length - 1;
+  compare(numbers[clamp(index + by, 0, numbers.length - 1)]);
+}
+
+function thumbnail({ number, started }) {
+  const node = element(
+    "button",
+    { title: new Date(1000 * started).toLocaleTimeString() },
+    element("img", { alt: "Version", src: `thumbnails/${number}` }),
+    number,
+  );
+  node.onclick = () => compare(number === view.compared ? null : number);
+  const update = ({ isPinned }) => {
+    node.ariaPressed = number === (view.compared ?? state.latest?.version);
+    node.classList.toggle("pinned", isPinned);
+  };
+  return { node, update };
 }
