@@ -7,7 +7,6 @@ import re
 import signal
 import socket
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,54 +14,16 @@ import pytest
 from PIL import Image
 
 import ganrecipe
+from ganrecipe import plugin_files
 from ganrecipe.engine import execute
-from ganrecipe.engine.options import Options
-from ganrecipe.loading.work import Work
-from ganrecipe.watch import previewer, stamps
-from ganrecipe.watch.previewer import Previewer
+from ganrecipe.hacks import registry
+from ganrecipe.watch import painter, pictures, previewer, stamps
+from ganrecipe.watch.secret import Secret
 from ganrecipe.watch.server import serving
-from ganrecipe.watch.state import PageState
 from tests.helpers.examples import load_plan
-from tests.helpers.watching import FILM, MURAL, RECIPE, pixels, save
+from tests.helpers.watching import FILM, MURAL, RECIPE, pixels, save, saved, watch
 
-
-class Watch:
-    """A previewer that takes a turn only when the test says so."""
-
-    def __init__(self, text, model, changes=()):
-        save(text)
-        self.model, self.state = model, PageState("art.yaml")
-        self.previewer = Previewer(
-            partial(Work.open, "art.yaml", model, changes), Options(), self.state
-        )
-        self.previewer.refresh()
-
-    def catch_up(self):
-        assert self.previewer.is_outdated()
-        self.previewer.refresh()
-        assert not self.previewer.is_outdated()
-
-    def save(self, text, name="art.yaml"):
-        save(text, name)
-        self.catch_up()
-
-    @property
-    def latest(self):
-        return self.state.history.pictures[-1]
-
-    @property
-    def versions(self):
-        return [picture["version"] for picture in self.state.as_json()["versions"]]
-
-    def is_faithful(self):
-        expected = np.asarray(ganrecipe.render("art.yaml", self.model))
-        return not self.state.problems and abs(pixels(self.latest) - expected).max() <= 1
-
-
-@pytest.fixture
-def watch(here, deep):
-    standin = str(deep()[0])
-    return lambda text=RECIPE, model=standin, **rest: Watch(text, model, **rest)
+__all__ = ["watch"]  # a fixture
 
 
 @pytest.fixture
@@ -91,7 +52,7 @@ def test_a_save_computes_only_from_the_first_changed_step(watch, computed):
 
 
 def test_late_edits_do_not_push_early_steps_out_of_the_cache(watch, computed, monkeypatch):
-    monkeypatch.setattr(previewer, "_CACHE", 10**6)
+    monkeypatch.setattr(painter, "_CACHE", 10**6)
     preview = watch()
     for by in range(2, 9):
         preview.save(RECIPE.replace("1.5", str(by)))
@@ -125,7 +86,8 @@ def test_a_save_that_leaves_the_picture_alone_computes_nothing(watch, computed):
     preview.save(RECIPE)
     assert preview.versions == [1]
     preview.save(RECIPE + "# a thought\n")
-    assert preview.versions == [1, 2] and not computed and preview.is_faithful()
+    assert preview.versions == [1] and not computed and preview.is_faithful()
+    assert preview.state.history.find(1).text.endswith("thought\n")
 
 
 def test_an_error_has_its_line_and_leaves_the_last_picture(watch):
@@ -144,7 +106,7 @@ def test_a_failure_while_drawing_is_shown_and_survived(watch, monkeypatch, capsy
     preview.save(RECIPE.replace("1.5", "2"))
     assert "ZeroDivisionError" in preview.state.problems[0]["message"]
     assert "Traceback" in capsys.readouterr().err
-    assert preview.versions == [1] and preview.state.drawing is None
+    assert preview.versions == [1] and preview.latest.version.number == 1
 
 
 def test_bases_are_watched_even_if_missing_or_broken(watch):
@@ -153,7 +115,7 @@ def test_bases_are_watched_even_if_missing_or_broken(watch):
     preview.save("grid: [[", "far.yaml")
     assert "far.yaml" in preview.state.problems[0]["place"]
     preview.save(RECIPE, "far.yaml")
-    names = [recipe["name"] for recipe in preview.latest.facts["recipes"]]
+    names = [recipe["name"] for recipe in preview.latest.version.facts["recipes"]]
     assert names == ["art.yaml", "near.yaml", "far.yaml"]
 
 
@@ -163,7 +125,8 @@ def test_a_mask_is_watched_for_as_long_as_it_is_used(watch):
         Image.radial_gradient("L").resize((side, side)).save("mask.png")
         preview.catch_up()
         assert preview.is_faithful()
-    assert preview.versions == [1, 2]
+    preview.look(compared=1)
+    assert preview.state.details()["changes"] == ["The mask mask.png changed."]
     preview.save(RECIPE)
     Path("mask.png").unlink()
     assert not preview.previewer.is_outdated()
@@ -209,55 +172,129 @@ def test_a_deleted_recipe_is_reported_and_awaited(watch, monkeypatch):
 
 
 def test_changes_from_outside_apply(watch):
-    assert watch(changes=("seed=77",)).latest.facts["cells"][0]["seed"] == "77"
+    assert watch(changes=("seed=77",)).latest.version.facts["cells"][0]["seed"] == "77"
 
 
 def test_frames_belong_to_one_version_and_are_remembered(watch, computed):
     preview = watch(FILM)
-    first = pixels(preview.latest)
-    preview.state.show_frame(12)
-    preview.catch_up()
-    assert (pixels(preview.latest) != first).any()
+    preview.look(frame=3)
+    assert preview.is_faithful(frame=3)
     computed.clear()
-    preview.state.show_frame(0)
-    preview.catch_up()
-    assert preview.versions == [1] and not computed and (pixels(preview.latest) == first).all()
+    preview.look(frame=0)
+    assert preview.versions == [1] and not computed and preview.is_faithful()
+
+
+def test_frames_are_drawn_ahead_from_coarse_to_fine(watch):
+    reel = watch(FILM).latest.reel
+    assert list(reel.frames) == [0, 4, 2, 1, 3, 5] and reel.ready() == "fc"
+
+
+def test_a_long_film_is_reduced_until_it_fits(monkeypatch):
+    monkeypatch.setattr(pictures, "_REEL", 10**6)
+    reel, image = pictures.Reel("", 100), ganrecipe.render({"grid": [["alp"]]}, "pocket")
+    while (frame := reel.next) is not None:
+        reel.add(frame, image.copy())
+    assert len(reel.frames) == 100 and reel.weight <= 10**6
+
+
+def test_a_fault_in_a_later_frame_is_reported(watch):
+    preview = watch(FILM + "    - noise: ${{ 0.5 - t }}\n")
+    assert preview.state.problems[0]["message"].endswith("in frame 4")
 
 
 def test_a_shortened_film_shows_its_last_frame(watch):
     preview = watch(FILM)
-    preview.state.show_frame(20)
-    preview.save(FILM.replace("24", "5"))
-    assert preview.latest.frame == preview.state.as_json()["frame"] == 4
+    preview.look(frame=5)
+    preview.save(FILM.replace("6", "2"))
+    assert preview.latest.frame == 1
 
 
-def test_a_mural_is_shown_by_true_crops(watch):
-    preview = watch(MURAL)
-    before = preview.latest
-    preview.state.move_proof(3, (1, 0))
-    preview.catch_up()
-    *unmoved, moved = preview.latest.regions
-    assert all(preview.latest.finished[area] is before.finished[area] for area in unmoved)
-    assert moved.bounds == (12000 - 512, 0, 512, 512)
-    expected = np.asarray(ganrecipe.render("art.yaml", preview.model, region=moved.bounds))
-    assert abs(pixels(preview.latest)[moved.top :, moved.left :] - expected).max() <= 1
-
-
-def test_the_history_is_bounded_and_drops_other_frames_before_versions(watch):
-    preview = watch(FILM)
-    history = preview.state.history
-    history.capacity = 3.5 * preview.latest.weight
-    preview.save(FILM + "# 2")
-    for frame in (1, 2, 3):
-        preview.state.show_frame(frame)
+def test_an_earlier_film_is_drawn_at_the_same_frame_with_its_own_mask(watch):
+    masked = FILM + "    - ablate: {mask: mask.png}\n"
+    Image.radial_gradient("L").save("mask.png")
+    preview, expected = watch(masked), ganrecipe.render("art.yaml", watch.model, frame=3)
+    for angle in (0, 90, 180):  # more than the masks that outlive their plans
+        Image.linear_gradient("L").rotate(angle).save("mask.png")
         preview.catch_up()
-    assert [(p.version, p.frame) for p in history.pictures] == [(1, 0), (2, 2), (2, 3)]
-    for version in (3, 4, 5):
-        preview.save(FILM + f"# {version}")
-    assert preview.versions == [3, 4, 5]
-    history.most = 2
-    preview.save(FILM + "# 6")
-    assert preview.versions == [5, 6]
+    preview.look(frame=3, compared=1)
+    assert abs(pixels(preview.state.panes["earlier"].preview) - expected).max() <= 1
+    assert preview.is_faithful(frame=3)
+
+
+def test_a_mural_has_an_overview_and_true_tiles_where_the_page_looks(watch):
+    preview = watch(MURAL)
+    assert max(preview.latest.preview.bounds) <= 1600 and not preview.latest.tiles
+    preview.look(window=(0.95, 0, 1, 0.05))
+    nearest, other = preview.latest.tiles
+    assert (nearest.bounds, other.bounds) == ((11264, 0, 512, 512), (11776, 0, 224, 512))
+    expected = ganrecipe.render("art.yaml", preview.model, region=other.bounds)
+    assert abs(pixels(other) - expected).max() <= 1
+    preview.look(window=(0.99, 0, 1, 0.05))
+    assert preview.latest.tiles == [other]
+
+
+def test_the_history_is_bounded_but_keeps_what_is_pinned(watch):
+    preview = watch()
+    preview.state.history.most, preview.state.previews.capacity = 2, 0
+    preview.do("pin", 1, True)
+    for by in (2, 3, 4):
+        preview.save(RECIPE.replace("1.5", str(by)))
+    assert preview.versions == [1, 3, 4] and len(preview.state.previews.items) == 2
+    preview.look(compared=3)
+    save(RECIPE.replace("1.5", "3"), "third.yaml")
+    assert preview.is_faithful("earlier", "third.yaml")
+
+
+def test_a_version_that_cannot_be_drawn_again_says_so(watch):
+    preview = watch("model: pocket\ngrid: [[alp]]\noutput: {region: [0, 0, 8, 8]}", model=None)
+    preview.state.history.capacity = preview.state.previews.capacity = 0
+    preview.save(f"model: {watch.model}\n{RECIPE}")
+    preview.look(compared=1)
+    earlier = preview.state.panes["earlier"]
+    assert earlier.preview is None and "to save memory" in earlier.fault
+
+
+def test_a_comparison_marks_lines_and_names_settings(watch):
+    preview = watch("wrap: none\n" + RECIPE)
+    preview.save(RECIPE.replace("1.5", "2").replace("1:", "2:") + "seed: 3\n")
+    preview.look(compared=1)
+    details = preview.state.details()
+    assert [mark for mark, _ in details["recipes"][0]["lines"] if mark != "same"] == [
+        *("removed", "was", "now", "was", "now", "added")
+    ]
+    assert details["changes"] == [
+        "wrap was removed.",
+        "hacks.1 moved to 2.",
+        "hacks.5.0.multiply went from 1.5 to 2.",
+        "seed was added.",
+    ]
+
+
+OWN_HACK = """
+import ganrecipe
+@ganrecipe.register
+class Lift(ganrecipe.Filter):
+    "Adds to every feature."
+    def apply(self, features):
+        return features + 1
+"""
+
+
+def test_a_file_of_hacks_is_run_again_when_it_is_saved(watch, monkeypatch):
+    monkeypatch.setattr(registry.HACKS, "loaded", dict(registry.HACKS.loaded))
+    monkeypatch.setattr(plugin_files, "loaded", {})
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    save(OWN_HACK, "mine.py")
+    plugin_files.load(Path("mine.py"))
+    preview = watch(FILM + "    - lift\n")
+    before = pixels(preview.latest.preview)
+    preview.save(OWN_HACK + "(", "mine.py")
+    assert "mine.py:8" in preview.state.problems[0]["message"]
+    preview.save(OWN_HACK.replace("+ 1", "+ 2"), "mine.py")
+    assert preview.is_faithful() and (pixels(preview.latest.preview) != before).any()
+    preview.look(frame=3, compared=1)
+    assert preview.state.details()["changes"] == ["The code of lift changed."]
+    assert "code of its hacks has changed" in preview.state.panes["earlier"].fault
 
 
 def ask(address, path, body=None, **headers):
@@ -270,37 +307,47 @@ def ask(address, path, body=None, **headers):
 
 @pytest.fixture
 def served(watch):
-    preview = watch(FILM)
-    with serving(preview.state) as address:
-        yield preview, address
+    preview, secret = watch(), Secret()
+    with serving(preview.state, preview.actions, secret) as address:
+        yield preview, address, secret
 
 
 def test_the_server_gives_its_results_and_nothing_else(served):
-    preview, address = served
-    name = preview.latest.id
+    preview, address, secret = served
+    name = preview.latest.preview.name
     tile = Image.open(io.BytesIO(ask(address, f"/pictures/{name}/0")[1]))
-    assert (np.asarray(tile) == pixels(preview.latest)).all()
+    assert (np.asarray(tile) == pixels(preview.latest.preview)).all()
     assert "default-src 'none'" in ask(address, "/")[2]["Content-Security-Policy"]
-    for path in ("/art.yaml", "/../server.py", f"/pictures/{name}/9", "/pictures/x/0", "/frame"):
+    for path in ("/art.yaml", "/../server.py", f"/pictures/{name}/9", "/secret", "/keep", "/sound"):
         assert ask(address, path)[0] == 404
+    assert not any(secret.text.encode() in ask(address, x)[1] for x in ("/", "/state", "/details"))
 
 
 def test_the_server_answers_only_its_own_page(served):
-    preview, address = served
-    own = address.rstrip("/")
+    preview, address, secret = served
+    own = {"Origin": address.rstrip("/"), "Secret": secret.text}
     assert ask(address, "/state", Host="localhost:8000")[0] == 200
     for host in ("example.test", "localhost.example.test", ""):
         assert ask(address, "/state", Host=host)[0] == 403
     assert ask(address, "/state", Sec_Fetch_Site="cross-site")[0] == 403
-    for origin in ({}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}):
-        assert ask(address, "/frame", '{"frame": 3}', **origin)[0] == 403
-    for body in ("", "[" * 999, '{"frame": 24}', '{"frame": "3"}', '{"frame": -1}'):
-        assert ask(address, "/frame", body, Origin=own)[0] == 400
-    for body in ('{"index": 4, "x": 0, "y": 0}', '{"index": 0, "x": NaN, "y": 0}'):
-        assert ask(address, "/proof", body, Origin=own)[0] == 400
+    for wrong in ({"Origin": "null"}, {"Secret": ""}, {"Secret": "é"}, {"Secret": secret.ticket}):
+        assert ask(address, "/reroll", '{"cell": 0}', **own | wrong)[0] == 403
+    for body in ("", "[" * 999, "{}", '{"cell": "1"}', '{"cell": -1}', '{"cell": 0, "path": 1}'):
+        assert ask(address, "/reroll", body, **own)[0] == 400
+    assert ask(address, "/slide", '{"name": "", "value": NaN, "gesture": ""}', **own)[0] == 400
+    assert ask(address, "/_plan", '{"text": ""}', **own)[0] == 400
+    status, reason, _ = ask(address, "/reroll", '{"cell": 2}', **own)
+    assert (status, json.loads(reason)) == (409, "The recipe no longer has that cell.")
     assert not preview.previewer.is_outdated()
-    assert ask(address, "/frame", '{"frame": 3}', Origin=own)[0] == 200
-    assert preview.state.view.frame == 3
+    assert ask(address, "/reroll", '{"cell": 0}', **own)[0] == 200
+    assert ask(address, "/keep", "{}", **own)[0] == 200 and "seed" in saved()
+
+
+def test_a_ticket_gives_the_secret_once(served):
+    _, address, secret = served
+    headers = {"Origin": address.rstrip("/"), "Secret": secret.ticket}
+    assert json.loads(ask(address, "/secret", "{}", **headers)[1]) == secret.text
+    assert ask(address, "/secret", "{}", **headers)[0] == 403
 
 
 def test_mistakes_in_the_command_are_explained(cli, monkeypatch):

@@ -45,7 +45,10 @@ def _settings(old: object, new: object, path: tuple[object, ...]) -> Iterator[st
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
-        for key in old | new:
+        renamed = zip(old, new, strict=False) if path == ("hacks",) else []
+        moves = {a: b for a, b in renamed if a not in new and b not in old and old[a] == new[b]}
+        yield from (f"hacks.{was} moved to {now}." for was, now in moves.items())
+        for key in (key for key in old | new if key not in [*moves, *moves.values()]):
             yield from _settings(old.get(key), new.get(key), (*path, key))
     elif old is None or new is None:
         yield from [f"{name} was {'added' if old is None else 'removed'}."] * (old != new)

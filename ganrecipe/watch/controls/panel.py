@@ -8,8 +8,8 @@ from ganrecipe.watch.controls.chains import chains_of, parts_of
 from ganrecipe.watch.controls.sliders import Slider, chain_sliders, variable_sliders
 from ganrecipe.watch.controls.written import Values, WrittenRecipe, is_computed
 
-_REACH = {"angle": 180, "seed": 100}  # how far a parameter's slider goes at least, if not 1
-_NARROW = 10  # a parameter's own bounds are the slider's, if they are no further apart
+_REACH = {"angle": 180, "seed": 100}  # how far a parameter's slider goes, at least
+_NARROW = 2  # a parameter's own bounds are the slider's, if they are no further apart
 _STEPS = 200  # along a slider, at least
 
 
@@ -61,12 +61,13 @@ def _scale(value: float, schema: Values) -> Values:
     is_whole = schema.get("type") == "integer"
     least, most = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
     if most - least > _NARROW:
-        floor = _REACH.get(schema.get("title", ""), _NARROW if is_whole else 1)
-        reach = floor if abs(value) < floor * 0.8 else _round_up(max(floor, 2 * abs(value)))
+        usual = 10 if is_whole else min(1, _round_up(4 * abs(value) or 1))
+        usual = _REACH.get(schema.get("title", ""), usual)
+        reach = _round_up(2 * abs(value)) if abs(value) > 0.8 * usual else usual
         least, most = max(least, -reach), min(most, reach)
     step = 10.0 ** math.floor(math.log10((most - least or 1) / _STEPS))
     step = max(step, 1) if is_whole else step
-    return {"least": math.ceil(least / step) * step, "most": most, "step": step}
+    return {"least": round(math.ceil(least / step) * step, 12), "most": most, "step": step}
 
 
 def _round_up(number: float) -> float:

@@ -3,7 +3,10 @@
 import { byId, element, onPress, setText, setUsable } from "./common.js";
 import { send } from "./server.js";
 
+const FADING = 10_000; // milliseconds
+
 let isSaving = false;
+let fading;
 const said = { notice: "", saving: "", problems: "[]" };
 
 export function showHeader(state) {
@@ -28,7 +31,10 @@ export function showStopped() {
   byId("progress").hidden = true;
 }
 
+/** Good news fades. Bad news stays until the next change. */
 export function notify(text, isFault = true) {
+  clearTimeout(fading);
+  if (!isFault) fading = setTimeout(notify, FADING, "");
   setText(byId("notice"), text);
   byId("notice").classList.toggle("fault", isFault);
 }
