@@ -26,10 +26,7 @@ def _run() -> int:
     from ganrecipe.cli.shared import reporting
 
     with reporting() as outcome:
-        try:
-            commands(prog_name="ganrecipe")
-        except SystemExit as ending:
-            outcome.status = int(ending.code or 0)
+        commands(prog_name="ganrecipe")
     return outcome.status
 
 

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
-from ganrecipe.engine.options import Options
+from ganrecipe.engine.options import Options, Region
 from ganrecipe.errors import UsageError
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.work import PathLike
@@ -12,8 +12,9 @@ from ganrecipe.progress import progress_bar, tell
 from ganrecipe.recipe.document import RecipeLike
 from ganrecipe.recipe.overrides import Changes
 from ganrecipe.render.renderer import Renderer
-from ganrecipe.workflows.batch import render_work
+from ganrecipe.workflows.batch import render_edition
 from ganrecipe.workflows.carried import open_work
+from ganrecipe.workflows.edition import edition_of
 from ganrecipe.workflows.saving import Saving
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 class Choices(TypedDict, total=False):
     """These are the options of `ganrecipe render`."""
 
-    region: tuple[int, int, int, int] | None
+    region: Region | None
+    overview: int | None
     memory: str | int | None
     device: str | None
     draft: bool
@@ -42,16 +44,13 @@ def render(
     from PIL import Image
 
     options = _options(**choices)
-    plan = open_work(recipe, model, set, Inputs(memory=options.memory, device=options.device)).plan(
-        frame
-    )
-    for notice in plan.notices:
-        tell(notice)
-    with (
-        Renderer(options) as renderer,
-        progress_bar("Drawing", renderer.box(plan).area) as progress,
-    ):
-        return Image.fromarray(renderer.pixels(plan, progress=progress))
+    work = open_work(recipe, model, set, _inputs(options))
+    with Renderer(options) as renderer:
+        plan = renderer.chosen(work.plan(frame))
+        for notice in plan.notices:
+            tell(notice)
+        with progress_bar("Drawing", renderer.box(plan).area) as progress:
+            return Image.fromarray(renderer.pixels(plan, progress=progress))
 
 
 def save(
@@ -69,9 +68,13 @@ def save(
     options, saving = _options(**choices), Saving(os.fspath(path), metadata, with_source, force)
     if saving.file is None:
         raise UsageError(f"Cannot write {path}. Name a file, such as picture.png.")
-    work = open_work(recipe, model, set, Inputs(memory=options.memory, device=options.device))
+    members = edition_of(open_work(recipe, model, (), _inputs(options)), set)
     with Renderer(options) as renderer:
-        render_work(work, renderer, saving, skips=False)
+        render_edition(members, renderer, saving, skips=False)
+
+
+def _inputs(options: Options) -> Inputs:
+    return Inputs(memory=options.memory, device=options.device)
 
 
 def _options(memory: str | int | None = None, **choices: Any) -> Options:

@@ -4,13 +4,17 @@ A tile is the tensor that holds a box, laid out as [maps, height, width, channel
 map for each cell until the grid is packed, and a single one afterwards.
 """
 
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
+
+# Whether a map's last position neighbours its first. Across, it may do so half of the height away.
+Wrap = bool | Literal["half-drop"]
+HALF_DROP: Final = "half-drop"
 
 
 class Span(NamedTuple):
@@ -52,6 +56,11 @@ class Box(NamedTuple):
     y: Span
     x: Span
 
+    @staticmethod
+    def at(left: int, top: int, width: int, height: int) -> "Box":
+        """A rectangle of a single map."""
+        return Box(Span(0, 1), Span(top, top + height), Span(left, left + width))
+
     @property
     def size(self) -> tuple[int, int, int]:
         return self.maps.length, self.y.length, self.x.length
@@ -90,10 +99,10 @@ class Box(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """One direction of a map. If it wraps, its last position neighbours its first."""
+    """One direction of a map."""
 
     size: int
-    wraps: bool = False
+    wraps: Wrap = False
 
     def clip(self, span: Span) -> Span:
         return span if self.wraps else span.overlap(Span(0, self.size))
@@ -137,4 +146,4 @@ class Frame(NamedTuple):
 
     width: float
     height: float
-    wraps: tuple[bool, bool]  # down, across
+    wraps: tuple[Wrap, Wrap]  # down, across

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ganrecipe import files
 from ganrecipe.errors import Invalid, quoted
-from ganrecipe.identity import Dependency, hash_json
+from ganrecipe.identity import Dependency, hash_file, hash_json
 
 Value = TypeVar("Value")
 
@@ -47,6 +47,13 @@ class Inputs:
         except OSError as error:
             raise Invalid(f"Cannot read {quoted(name)}", f"{error.strerror}.") from None
         return path
+
+    def dependency(self, kind: str, name: str, limit: int) -> tuple[Path, str]:
+        """The path and the hash of a file that is too large for pictures to carry."""
+        path = self.file(name, limit)
+        sha256 = self.once(("file", path), lambda: hash_file(path))
+        self.note(Dependency(kind, name, sha256))
+        return path, sha256
 
     def document(self, kind: str, name: str, read: Callable[[], Any]) -> Any:
         """What `read` keeps of a file, as a small JSON value. Pictures carry that value."""

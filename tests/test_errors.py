@@ -44,7 +44,7 @@ BAD = [
     ("grid: [[alp, tench, Tinca tinca]]\n", "1:14", "one class's label"),
     ("grid: [[{through: [n01440764 tench, Tinca tinca]}]]\n", "1:20", "its commas"),
     ("grid: [[pick.png]]\n", "1:9", "no file"),
-    (GRID + "edition: 3\n", "2:1", "Choose from"),
+    (GRID + "gallery: 3\n", "2:1", "Choose from"),
     ("seed 0\n\n# a note\n" + GRID, "1:1", "followed by a colon"),
     (GRID + "seed 0\nwrap: x\n", "2:1", "a colon and a space"),
     (GRID + "output:\n  size A4\n  dpi: 3\n", "3:3", "colon"),

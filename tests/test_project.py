@@ -29,8 +29,8 @@ PAGES = [
 ]
 SOURCES = {p.relative_to(ROOT): p.read_text("utf-8") for p in ROOT.glob("ganrecipe/**/*.py")}
 LAYERS = """limits errors deferred extras files progress memory images sources identity plugins
-    inputs geometry kernels maps specs models hacks recipe plan engine fitting loading render output
-    workflows watch api cli __init__ __main__"""
+    plugin_files inputs geometry audio kernels maps specs models hacks recipe plan engine fitting
+    loading render output workflows watch api cli __init__ __main__"""
 
 
 def blocks(page, language):

@@ -1,5 +1,6 @@
 """`ganrecipe verify` and `ganrecipe extract`: the same picture, later."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -19,6 +20,7 @@ from ganrecipe.output.record import read_record
 from ganrecipe.progress import tell
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.carried import find_files
+from ganrecipe.workflows.edition import Member, edition_of
 from ganrecipe.workflows.extract import recipe_text, save_recipe, save_texts, source_text
 from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.verify import Verifier
@@ -47,18 +49,20 @@ def verify(
     """
     renderer = Renderer(Options(device=device))
     saving = Saving(force=force, other_inputs=other_inputs(recipes, model, changes))
-    settings = [*changes, f"model={Path(model).name}"] if model else changes
+    named = [f"model={Path(model).name}"] if model else []
 
-    def compare(recipe: Path) -> None:
-        verifier = Verifier(Work.open(recipe, model, changes), recipe, settings, renderer, saving)
+    def compare(recipe: Path, member: Member) -> None:
+        verifier = Verifier(member.work, recipe, member.settings + named, renderer, saving)
         passed, message = verifier.update() if update else verifier.verify()
+        name = " ".join([str(recipe), *member.numbering])
         if not passed:
-            raise GanrecipeError(
-                f"{recipe}: {message}\n  If that is as it should be, add --update."
-            )
-        tell(f"{recipe}: {message}")
+            raise GanrecipeError(f"{name}: {message}\n  If that is as it should be, add --update.")
+        tell(f"{name}: {message}")
 
-    for_each(recipes, compare)
+    def compare_all(recipe: Path) -> None:
+        for_each(edition_of(Work.open(recipe, model), changes), partial(compare, recipe))
+
+    for_each(recipes, compare_all)
 
 
 @click.command()

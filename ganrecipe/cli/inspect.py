@@ -1,23 +1,31 @@
 """`ganrecipe check` and `ganrecipe plan`: looking at a recipe without drawing it."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 
+from ganrecipe.audio.sound import CURVES, Sound
 from ganrecipe.cli.shared import drawing_options, for_each, recipe_options, recipes_argument, table
 from ganrecipe.engine.drawing import Drawing
 from ganrecipe.engine.estimate import estimate
 from ganrecipe.engine.options import Options
+from ganrecipe.errors import printable
 from ganrecipe.inputs import Inputs
+from ganrecipe.loading.work import Work
 from ganrecipe.memory import show_bytes
 from ganrecipe.output.encode import encoder_memory
+from ganrecipe.plan.panels import panels
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import show_seconds, tell
 from ganrecipe.recipe.animation import Animation
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.carried import open_work
+from ganrecipe.workflows.edition import edition_of
 
+_PLOT, _BARS = 64, " ▁▂▃▄▅▆▇█"
 _FRAMES = 24  # of an animation that `check` looks at; a render looks at them all before it starts
 
 
@@ -33,14 +41,19 @@ def check(recipes: list[Path], model: str | None, changes: list[str]) -> None:
     """
 
     def look_at(recipe: Path) -> None:
-        work = open_work(recipe, model, changes, Inputs(may_fetch=False))
-        if animation := work.document.animation:
-            work.check_video(work.plan().box, animation.format)
-        frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
-        notices = {n: None for _, plan in work.plans(frames) for n in plan.notices}
+        members = edition_of(open_work(recipe, model, (), Inputs(may_fetch=False)), changes)
+        notices = dict.fromkeys(notice for work, _ in members for notice in _checked(work))
         tell("\n  ".join([f"{recipe}: ok", *notices]))
 
     for_each(recipes, look_at)
+
+
+def _checked(work: Work) -> list[str]:
+    """Its notices."""
+    if animation := work.document.animation:
+        work.check_video(first := work.plan(), first.box, animation.format)
+    frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
+    return [notice for _, plan in work.plans(frames) for notice in plan.notices]
 
 
 @click.command()
@@ -59,6 +72,8 @@ def plan(recipe: Path, model: str | None, changes: list[str], **options: Any) ->
     for notice in first.notices:
         tell(notice)
     click.echo(f"Model: {first.model.name}\n\n{_cells(first)}\n\n{_steps(first)}\n")
+    if sound := work.document.sound:
+        click.echo(f"{_curves(sound)}\n")
     renderer = Renderer(Options(**options))
     saving = encoder_memory(first.output, renderer.box(first))
     drawing = renderer.prepare(first, afterwards=saving)
@@ -88,6 +103,16 @@ def _steps(plan: Plan) -> str:
     return table(rows)
 
 
+def _curves(sound: Sound) -> str:
+    """Each curve as a line of bars, with the mean of the frames under each."""
+    rows, end = [], sound.start + sound.frames / sound.rate
+    for name in CURVES:
+        parts = np.array_split(sound.curve(name), min(sound.frames, _PLOT))
+        bars = (_BARS[math.ceil(part.mean() * (len(_BARS) - 1) - 0.1)] for part in parts)
+        rows.append([f"audio.{name}", f"|{''.join(bars)}|"])
+    return table([["Sound", f"{printable(sound.name)}, from {sound.start:g} to {end:g} s"], *rows])
+
+
 def _output(drawing: Drawing, animation: Animation | None) -> str:
     output, (_, height, width) = drawing.plan.output, drawing.box.size
     if animation:
@@ -95,4 +120,9 @@ def _output(drawing: Drawing, animation: Animation | None) -> str:
     text = f"{width}×{height}, {output.format}, {output.bits} bits"
     if dpi := output.resolution:
         text += f", {width / dpi * 25.4:.0f}×{height / dpi * 25.4:.0f} mm at {dpi:g} dpi"
+    if output.bleed:
+        text += f", with {output.in_pixels(output.bleed)} pixels of bleed"
+    if output.panels and not drawing.options.region:
+        boxes = panels(drawing.box, output)
+        text += f", in {len(boxes)} panels of {boxes[0].x.length}×{boxes[0].y.length}"
     return text

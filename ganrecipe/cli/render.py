@@ -21,9 +21,10 @@ from ganrecipe.errors import UsageError, quoted
 from ganrecipe.inputs import Inputs
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows import sweep as sweeps
-from ganrecipe.workflows.batch import render_work
+from ganrecipe.workflows.batch import render_edition
 from ganrecipe.workflows.carried import open_work, record_in
 from ganrecipe.workflows.directions import draw_directions
+from ganrecipe.workflows.edition import edition_of
 from ganrecipe.workflows.saving import Saving
 
 _SWEEP_SIZE = 384  # pixels
@@ -49,6 +50,7 @@ def _inputs(options: dict[str, Any]) -> Inputs:
 @recipe_options
 @drawing_options
 @_cluster
+@click.option("--overview", metavar="PIXELS", type=int, help="A quick, approximate whole.")
 @click.option(
     "--frames", metavar="A:B", callback=_frames, help="From frame A, up to but without B."
 )
@@ -66,6 +68,8 @@ def render(
     Examples:
       ganrecipe render hills.yaml
       ganrecipe render hills.yaml --set seed=3 -o print.tif
+      ganrecipe render hills.yaml --set seed=1..12 -o 'no-{seed}.tif'
+      ganrecipe render mural.yaml --overview 2000
       ganrecipe render mural.yaml --region 4000,2000,800,600
     """
     if saving.file and len(recipes) > 1:
@@ -74,10 +78,10 @@ def render(
 
     def draw(recipe: Path) -> None:
         record = record_in(recipe)
-        work = open_work(recipe, model, changes, _inputs(options))
+        members = edition_of(open_work(recipe, model, (), _inputs(options)), changes)
         name = f"{recipe.stem}-again" if record else recipe.stem
         part = slice(*record.frames) if record and record.frames else None
-        render_work(work, renderer, saving, name, frames or part)
+        render_edition(members, renderer, saving, name, frames or part)
 
     with Renderer(Options(**options)) as renderer:
         for_each(recipes, draw)

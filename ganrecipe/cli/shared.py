@@ -11,16 +11,19 @@ from typing import Any, TypeVar
 import click
 
 from ganrecipe import plugin_files
+from ganrecipe.engine.options import Region
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
 from ganrecipe.inputs import Inputs
-from ganrecipe.loading.work import Work
 from ganrecipe.memory import parse_memory
 from ganrecipe.progress import tell
+from ganrecipe.specs.sizes import Length
 from ganrecipe.workflows.batch import find_recipes, inputs_of
 from ganrecipe.workflows.carried import open_work
+from ganrecipe.workflows.edition import Member, edition_of
 from ganrecipe.workflows.saving import Saving
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+Thing = TypeVar("Thing")
 
 
 @dataclass
@@ -34,6 +37,8 @@ def reporting(outcome: Outcome | None = None) -> Iterator[Outcome]:
     outcome = outcome or Outcome()
     try:
         yield outcome
+    except SystemExit as ending:  # whatever there was to say has been said
+        outcome.status = max(outcome.status, int(ending.code or 0))
     except GanrecipeError as error:
         tell(str(error))
         outcome.status = max(outcome.status, error.status)
@@ -46,24 +51,25 @@ def reporting(outcome: Outcome | None = None) -> Iterator[Outcome]:
         outcome.status = max(outcome.status, 1)
 
 
-def for_each(recipes: list[Path], act: Callable[[Path], None]) -> None:
-    """Carries on past a bad recipe, and fails at the end."""
+def for_each(things: list[Thing], act: Callable[[Thing], None]) -> None:
+    """Carries on past a bad one, and fails at the end."""
     outcome = Outcome()
-    for recipe in recipes:
+    for thing in things:
         with reporting(outcome):
-            act(recipe)
+            act(thing)
     if outcome.status:
         sys.exit(outcome.status)
 
 
-def _region(_context: object, _option: object, text: str | None) -> tuple[int, ...] | None:
+def _region(_context: object, _option: object, text: str | None) -> Region | None:
+    if text is None:
+        return None
     try:
-        if text is None:
-            return None
-        x, y, width, height = map(int, text.split(","))
+        _, _, _, _ = map(Length.read, parts := text.split(","))
     except ValueError:
-        raise UsageError(f"{quoted(text)} is not a region. Write --region 0,0,512,512.") from None
-    return x, y, width, height
+        remedy = "Write --region 0,0,512,512 or --region 0,0,100mm,50mm."
+        raise UsageError(f"{quoted(text)} is not a region. {remedy}") from None
+    return tuple(int(part) if part.strip().isdecimal() else part.strip() for part in parts)
 
 
 def _memory(_context: object, _option: object, text: str | None) -> int | None:
@@ -145,10 +151,9 @@ def other_inputs(
 ) -> Callable[[], set[Path]]:
     """A function that finds the files which a command's recipes read, if there are several."""
 
-    def open_quietly(recipe: Path) -> Work:
-        return open_work(
-            recipe, model, changes, Inputs(may_fetch=False, memory=memory), is_quiet=True
-        )
+    def open_quietly(recipe: Path) -> list[Member]:
+        inputs = Inputs(may_fetch=False, memory=memory)
+        return edition_of(open_work(recipe, model, (), inputs, is_quiet=True), changes)
 
     return cache(lambda: inputs_of(recipes if len(recipes) > 1 else [], open_quietly))
 
@@ -156,7 +161,7 @@ def other_inputs(
 def drawing_options(command: Command) -> Command:
     """How to draw it: the fields of `Options`."""
     return _together(
-        click.option("--region", metavar="X,Y,W,H", callback=_region, help="Only these pixels."),
+        click.option("--region", metavar="X,Y,W,H", callback=_region, help="Only this part."),
         click.option("--memory", metavar="1GB", callback=_memory, help="The most memory to use."),
         device_option,
         draft_option,

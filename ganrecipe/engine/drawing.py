@@ -17,12 +17,14 @@ from ganrecipe.engine.schedule import Schedule, Task
 from ganrecipe.engine.scheduler import Scheduler
 from ganrecipe.engine.trimming import Trimmer
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
-from ganrecipe.geometry import Box, Span
+from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.transfer import Transfer
+from ganrecipe.maps.stage import MOVING
 from ganrecipe.memory import require_memory
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import Progress
+from ganrecipe.specs.sizes import Length
 
 Pixels = NDArray[Any]  # [height, width, 3 or 4], of 8 or 16 bits
 
@@ -44,7 +46,7 @@ class Drawing:
         A cache is not used under an explicit bound on memory, which it would eat into.
         """
         self.plan, self.options = plan, options
-        self.box = region_of(plan.box, options.region)
+        self.box = region_of(plan, options.region)
         is_delicate = plan.model.architecture.needs_precision
         is_strict = is_delicate or any(stage.magnifies_rounding for stage in plan.picture.lineage())
         self.backend = Backend.choose(options.device, options.draft and not is_delicate, is_strict)
@@ -110,17 +112,25 @@ class Drawing:
 
 
 def work(task: Task) -> float:
-    """In floating-point operations. Reading or writing an element takes as long as about 40."""
-    return task.flops + 40 * task.elements
+    """In floating-point operations."""
+    return task.flops + MOVING * task.elements
 
 
-def region_of(whole: Box, region: Region | None) -> Box:
+def region_of(plan: Plan, region: Region | None) -> Box:
+    whole = plan.box
     if region is None:
         return whole
-    if len(region) != 4 or not all(isinstance(number, Integral) for number in region):
-        raise UsageError(f"{quoted(region)} is not a region, such as (0, 0, 512, 512).")
-    x, y, width, height = region
-    box = Box(whole.maps, Span(y, y + height), Span(x, x + width))
+    try:
+        x, y, width, height = (
+            int(n) if isinstance(n, Integral) else plan.output.in_pixels(Length.read(n))
+            for n in region
+        )
+    except (ValueError, TypeError):
+        raise UsageError(
+            f"{quoted(region)} is not a region. Give its left, top, width and height, each in whole"
+            " pixels or as 10mm or 2in."
+        ) from None
+    box = Box.at(x, y, width, height)
     if min(width, height) < 1 or box.overlap(whole) != box:
         raise UsageError(
             f"The region {x},{y},{width},{height} does not lie within the picture, which is"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Region = tuple[int, int, int, int]  # left, top, width and height, in pixels
+Region = tuple[int | str, ...]  # left, top, width and height, in pixels or as text such as 10mm
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,7 @@ class Options:
     """How to draw, as opposed to what."""
 
     region: Region | None = None
+    overview: int | None = None  # the longer side of an approximate picture of the whole
     memory: int | None = None  # bytes, for the whole process
     device: str | None = None
     draft: bool = False

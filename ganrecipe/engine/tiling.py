@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ganrecipe.geometry import Box, Span
+from ganrecipe.geometry import HALF_DROP, Box, Span
 from ganrecipe.maps.stage import Stage
 
 _FLOPS = 3500  # for each element that a tile may hold; longer tasks would leave other threads idle
@@ -101,6 +101,14 @@ def _aligned(size: list[int], request: Box) -> Lattice:
 
 def split(stage: Stage, box: Box, lattice: Lattice) -> Iterator[tuple[tuple[int, ...], Box, Box]]:
     """`Cuts.split` along all three axes."""
-    axes = map(Cuts.split, lattice, box, stage.shape.box.size)
-    for (i, maps, to_maps), (j, y, to_y), (k, x, to_x) in itertools.product(*axes):
-        yield (i, j, k), Box(maps, y, x), Box(to_maps, to_y, to_x)
+    count, height, width = stage.shape.box.size
+    drop = height // 2 if stage.shape.x.wraps == HALF_DROP else 0  # for each time round
+    down, across = list(lattice[1].split(box.y, height)), list(lattice[2].split(box.x, width))
+    for i, maps, to_maps in lattice[0].split(box.maps, count):
+        for (j, y, to_y), (k, x, to_x) in itertools.product(down, across):
+            by = (to_x.start - x.start) // width * drop
+            if not by:
+                yield (i, j, k), Box(maps, y, x), Box(to_maps, to_y, to_x)
+                continue
+            for row, part, to in lattice[1].split(to_y.shifted(by), height):
+                yield (i, row, k), Box(maps, part, x), Box(to_maps, to.shifted(-by), to_x)

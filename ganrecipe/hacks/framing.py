@@ -10,18 +10,10 @@ from ganrecipe.hacks.move import EdgeChoice
 from ganrecipe.hacks.registry import register
 from ganrecipe.hacks.scaling import Counts
 from ganrecipe.maps.canvas import Canvas
-from ganrecipe.maps.sampling import Edge, Reframing
 from ganrecipe.specs.masks import Bounds
 from ganrecipe.specs.settings import Number, one_or_both
 
 Margin = Annotated[Number, Field(ge=0, le=1000)]
-
-
-def _reframed(canvas: Canvas, top: int, left: int, height: int, width: int, edge: Edge) -> Canvas:
-    """All in positions. Even on a map that wraps, `edge` says what lies outside."""
-    _, (down, _), (across, _), _ = canvas.features.shape
-    fractions = top / down, left / across, height / down, width / across
-    return canvas.sampled(Reframing(edge, (False, False), *fractions), height, width)
 
 
 @register
@@ -36,7 +28,7 @@ class Mirror(Hack):
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         _, y, x, _ = canvas.features.shape
-        return _reframed(canvas, 0, 0, y.size * self.by[1], x.size * self.by[0], "reflect")
+        return canvas.reframed(0, 0, y.size * self.by[1], x.size * self.by[0], "reflect")
 
 
 @register
@@ -56,7 +48,7 @@ class Pad(Hack):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         _, y, x, _ = canvas.features.shape
         top, left = canvas.positions(self.by[1], self.by[0])
-        return _reframed(canvas, -top, -left, y.size + 2 * top, x.size + 2 * left, self.edge)
+        return canvas.reframed(-top, -left, y.size + 2 * top, x.size + 2 * left, self.edge)
 
 
 @register
@@ -77,4 +69,4 @@ class Crop(Hack):
                 "Crop less, or pad or pack first.",
             )
         (top, left), (down, across) = canvas.positions(y, x), canvas.positions(height, width)
-        return _reframed(canvas, top, left, max(down, 1), max(across, 1), "stretch")
+        return canvas.reframed(top, left, max(down, 1), max(across, 1), "stretch")

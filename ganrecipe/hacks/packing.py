@@ -8,15 +8,17 @@ from pydantic import Field
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.errors import Invalid
+from ganrecipe.geometry import Grid
 from ganrecipe.hacks.base import Context, Hack, Seeded, check_cell
 from ganrecipe.hacks.registry import register
-from ganrecipe.hacks.scaling import upscaled
 from ganrecipe.hacks.stages import Combined, Patch
+from ganrecipe.maps.bands import Stacked, Stacking, stacked_regions
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.fusion import Fused, fused_regions
 from ganrecipe.maps.grid import GridRegions
 from ganrecipe.maps.layout import Packed, Picked
 from ganrecipe.maps.regions import Regions
+from ganrecipe.maps.resample import resized
 from ganrecipe.maps.stage import Stage
 from ganrecipe.specs.settings import Index, Number
 
@@ -30,7 +32,20 @@ class Joining(Hack):
         if canvas.packed:
             remedy = "A grid is fused or packed only once. Remove this hack, or the earlier one."
             raise Invalid("The grid is packed already", remedy)
-        return replace(canvas.moved(join, follow), packed=True, apart=canvas)
+        return replace(canvas.moved(join, follow), packed=True, apart=canvas, bands=())
+
+
+def _stacking(canvas: Canvas, feather: float = 0, wander: float = 0, seed: int = 0) -> Stacking:
+    """Cells with bands are first stacked into columns, and those are then joined as one row."""
+    return Stacking(canvas.bands, canvas.grid, bool(canvas.frame.wraps[0]), feather, wander, seed)
+
+
+def _banded(regions: Regions, stacking: Stacking, layout: GridRegions) -> Regions:
+    return fused_regions(stacked_regions(regions, stacking), _one_row(layout))
+
+
+def _one_row(layout: GridRegions) -> GridRegions:
+    return replace(layout, grid=Grid(1, layout.grid.columns))
 
 
 @register
@@ -40,7 +55,8 @@ class Fuse(Joining, Seeded):
     Use it at an early layer. In the middle the cells look like a double exposure where they
     overlap, and late that is plain to see. To reach under its neighbours, each cell is stretched
     sideways by a quarter of the overlap on each side, and reflected beyond that. Every row keeps
-    its own horizon. For separate figures, such as faces, try an overlap of 0.4.
+    its own horizon, unless it has a `band`. For separate figures, such as faces, try an overlap of
+    0.4.
     """
 
     main = "overlap"
@@ -54,6 +70,13 @@ class Fuse(Joining, Seeded):
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         wraps = canvas.frame.wraps
         layout = GridRegions(canvas.grid, self.overlap, wraps, self.wander, context.seed)
+        if canvas.bands:
+            stacking = _stacking(canvas, self.overlap, self.wander, context.seed)
+            return self.joined(
+                canvas,
+                lambda z: Fused(Stacked(z, stacking), _one_row(layout)),
+                lambda r: _banded(r, stacking, layout),
+            )
         return self.joined(canvas, lambda z: Fused(z, layout), lambda r: fused_regions(r, layout))
 
 
@@ -72,11 +95,21 @@ class Pack(Joining):
 
     def bend(self, canvas: Canvas, context: Context) -> Canvas:
         layout = GridRegions(canvas.grid, self.feather, canvas.frame.wraps)
-        return self.joined(
-            canvas, lambda z: self.join(z, canvas, context), lambda r: r.packed(canvas.grid, layout)
-        )
+
+        def follow(regions: Regions) -> Regions:
+            if canvas.bands:
+                return _banded(regions, _stacking(canvas, self.feather), layout)
+            return regions.packed(canvas.grid, layout)
+
+        return self.joined(canvas, lambda z: self.join(z, canvas, context), follow)
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:
+        return self.laid_out(cells, canvas)
+
+    @staticmethod
+    def laid_out(cells: Stage, canvas: Canvas) -> Stage:
+        if canvas.bands:
+            return Packed(Stacked(cells, _stacking(canvas)), Grid(1, canvas.grid.columns))
         return Packed(cells, canvas.grid)
 
 
@@ -92,8 +125,9 @@ class PackMixed(Pack, Seeded):
 
     def join(self, cells: Stage, canvas: Canvas, context: Context) -> Stage:
         check_cell(self.cell, canvas)
-        whole = upscaled(Picked(cells, self.cell), (canvas.grid.columns, canvas.grid.rows))
-        return Combined(Packed(cells, canvas.grid), whole, self, seed=context.seed)
+        packed = self.laid_out(cells, canvas)
+        whole = resized(Picked(cells, self.cell), *packed.shape.box.size[1:])
+        return Combined(packed, whole, self, seed=context.seed)
 
     def combine(self, a: Tensor, b: Tensor, at: Patch) -> Tensor:
         return b.lerp_(a, at.uniform())

@@ -7,6 +7,7 @@ from ganrecipe.errors import Invalid, Invalids, KeyPath
 from ganrecipe.fitting.fits import Fit
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.pictures import load_fit
+from ganrecipe.maps.bands import Band
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.residuals import Amounts
 from ganrecipe.models.family import CellContext
@@ -23,6 +24,7 @@ from ganrecipe.specs.easing import between, evenly
 class Loaded(NamedTuple):
     cell: Cell
     residuals: Amounts = ()
+    band: Band | None = None
 
 
 class CellLoader:
@@ -34,13 +36,21 @@ class CellLoader:
         self._sizes: list[tuple[int, int, int]] = []  # of the first fitted picture's residuals
 
     def cell(self, written: object, seed: int | None = None) -> Cell:
-        return self.load(written, seed).cell
+        """For one that has no place in the grid."""
+        loaded = self.load(written, seed)
+        if loaded.band:
+            raise _not_in_the_grid()
+        return loaded.cell
 
     def load(self, written: object, seed: int | None = None) -> Loaded:
         """`seed` is the one that the cell takes if it has none; by default the recipe's."""
         with blaming(type(self.architecture)):
             spec = self.architecture.cell_spec.read(written)
-            return self._load(spec, self.recipe.seed if seed is None else seed)
+            loaded = self._load(spec, self.recipe.seed if seed is None else seed)
+        if not (spec.band or spec.height):
+            return loaded
+        top, bottom = spec.band or (0, 1)
+        return loaded._replace(band=Band(top, bottom, spec.height or bottom - top))
 
     def _load(self, spec: CellSpec, seed: int) -> Loaded:
         seed = seed if spec.seed is None else spec.seed
@@ -79,6 +89,8 @@ class CellLoader:
         loaded = []
         for index, stop in enumerate(stops):
             try:
+                if stop.band or stop.height:
+                    raise _not_in_the_grid()
                 loaded.append(self._load(stop.inheriting(spec), seed))
             except Invalids as error:
                 raise Invalids(error.under("through", index)) from None
@@ -96,6 +108,10 @@ class CellLoader:
         return Loaded(
             self.architecture.between(start, end, fraction) if fraction else start, residuals
         )
+
+
+def _not_in_the_grid() -> Invalid:
+    return Invalid("Only the grid's own cells have a band or a height", "Write it there.")
 
 
 def split_cells(item: Item, spec: type[CellSpec], at: KeyPath = ()) -> list[Invalid]:

@@ -1,7 +1,8 @@
 """Loads one frame of a checked recipe, and carries on past faults so that all are reported."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, KeyPath
@@ -10,12 +11,16 @@ from ganrecipe.hacks.base import Hack, Loader
 from ganrecipe.identity import Dependency, plug_in_hash
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.cells import CellLoader, Loaded
+from ganrecipe.loading.colours import load_palette, load_profile
+from ganrecipe.maps.bands import Band
 from ganrecipe.maps.randomness import derive_seed
 from ganrecipe.models.model import Model, find_model
 from ganrecipe.models.registry import FAMILIES, default_model
 from ganrecipe.plan.plan import LoadedRecipe, Placed
 from ganrecipe.recipe.check import Omitted
 from ganrecipe.recipe.fields import Recipe, layer_range
+
+Value = TypeVar("Value")
 
 
 class RecipeLoader:
@@ -41,10 +46,15 @@ class RecipeLoader:
             self.faults += error.faults
         grid = Grid(len(rows), max(map(len, rows)))
         loaded = (self._cell(*divmod(index, grid.columns)) for index in range(grid.cells))
-        cells, residuals = zip(*loaded, strict=True)
+        cells, residuals, bands = zip(*loaded, strict=True)
+        if any(bands) and grid.rows > limits.BANDS:
+            message = f"A grid with bands has at most {limits.BANDS} rows"
+            self.faults.append(Invalid(message, "Use fewer.", ("grid",)))
         hacks = self._hacks()
         if (layer := self.recipe.output.grow_at) is not None:
             self._has_layer(layer, ("output", "grow_at"))
+        palette = self._output_file("palette", load_palette)
+        profile = self._output_file("profile", load_profile)
         longhand = [
             list(map(architecture.cell_spec.longhand, row)) for row in rows if not self.faults
         ]
@@ -59,7 +69,18 @@ class RecipeLoader:
             tuple(self.inputs.mask_areas.values()),
             (*architecture.notices(self.cells.made, self.model.name), *self.cells.notices),
             residuals,
+            palette or (),
+            profile,
+            tuple(band or Band() for band in bands) if any(bands) else (),
         )
+
+    def _output_file(self, key: str, load: Callable[[Any, Inputs], Value]) -> Value | None:
+        written = getattr(self.recipe.output, key)
+        try:
+            return None if written is None else load(written, self.inputs)
+        except Invalids as error:
+            self.faults += error.under("output", key)
+            return None
 
     def _called_for(self) -> str | None:
         """The model that the first cell with a wish of its own calls for."""

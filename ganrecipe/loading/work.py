@@ -19,6 +19,7 @@ from ganrecipe.plan.plan import LoadedRecipe, Plan
 from ganrecipe.recipe.check import check
 from ganrecipe.recipe.document import Document, RecipeLike
 from ganrecipe.recipe.overrides import Changes
+from ganrecipe.recipe.series import first_of
 from ganrecipe.recipe.templates import Unevaluated
 from ganrecipe.recipe.tree import Item
 
@@ -49,7 +50,8 @@ class Work:
         """If `model` is a path, it starts from the working folder."""
         chosen = chosen_model(model, inputs)
         inputs.folder = document.folder
-        return Work(document.changed(changes), inputs, chosen)
+        document = replace(document, inputs=inputs)
+        return Work(document.changed(first_of(document)).changed(changes), inputs, chosen)
 
     def changed(self, changes: Changes) -> "Work":
         return replace(self, document=self.document.changed(changes))
@@ -81,6 +83,8 @@ class Work:
         loader = RecipeLoader(recipe, self.inputs, self.model)
         for path, text in self.document.texts.items():
             self.inputs.note(Dependency("recipe", path.name, hash_bytes(text.encode())))
+        if sound := self.document.sound:
+            self.inputs.dependency("audio", sound.name, limits.AUDIO_BYTES)
         loaded = loader.load(tree.plain())
         faults += split_cells(tree, loaded.model.architecture.cell_spec)
         return loaded, faults + loader.faults
@@ -103,7 +107,11 @@ class Work:
                 raise RecipeError(self._about_animation(message, remedy))
             yield frame, plan
 
-    def check_video(self, box: Box, kind: str) -> None:
+    def check_video(self, plan: Plan, box: Box, kind: str) -> None:
+        for key in "panels", *["profile"] * (kind != "png"):
+            if getattr(plan.output, key):
+                fault = Invalid(f"A video cannot have '{key}'", "Remove it.", ("output", key), True)
+                raise RecipeError(self.document.tree.locate(fault))
         if kind != "png" and max(box.size) > limits.VIDEO_SIDE:
             message = f"A video is at most {limits.VIDEO_SIDE} pixels a side"
             raise RecipeError(

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ganrecipe.geometry import Frame, Grid
+from ganrecipe.maps.bands import Band
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.regions import Regions, Separate
 from ganrecipe.maps.residuals import Pending
-from ganrecipe.maps.sampling import Motion, Sampled
+from ganrecipe.maps.sampling import Edge, Motion, Reframing, Sampled
 from ganrecipe.maps.stage import Stage
 
 # A window's width in cells, all of the map, or whichever suits the map's area.
@@ -32,6 +33,7 @@ class Canvas:
     apart: "Canvas | None" = None  # after a pack, the cells as they would be without it
     growth: tuple[float, float] = (1, 1)  # down and across, to meet the output's size
     pending: dict[int, Pending] = field(default_factory=dict)  # residuals, by their later layers
+    bands: tuple[Band, ...] = ()  # for each cell, if any has one, until the cells are joined
 
     @property
     def cell(self) -> tuple[float, float]:
@@ -65,3 +67,8 @@ class Canvas:
 
     def sampled(self, motion: Motion, height: int, width: int) -> "Canvas":
         return self.moved(lambda z: Sampled(z, height, width, motion), lambda r: r.moved(motion))
+
+    def reframed(self, top: int, left: int, height: int, width: int, edge: Edge) -> "Canvas":
+        """All in positions."""
+        motion = Reframing.of(self.features.shape, top, left, height, width, edge)
+        return self.sampled(motion, height, width)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Axis, Box, Grid, Shape, Span
+from ganrecipe.geometry import Axis, Box, Grid, Shape, Span, Wrap
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.points import Points, soft_step
 from ganrecipe.maps.randomness import derive_seed, knot_values, spline
@@ -23,7 +23,7 @@ class GridRegions(Regions):
 
     grid: Grid
     feather: float
-    wraps: tuple[bool, bool]  # down, across
+    wraps: tuple[Wrap, Wrap]  # down, across
     wander: float = 0
     seed: int = 0
     repeats: tuple[int, int] = (1, 1)

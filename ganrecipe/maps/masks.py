@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Frame, Grid
+from ganrecipe.geometry import HALF_DROP, Frame, Grid, Wrap
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.mask_images import WHITE, MaskImage
 from ganrecipe.maps.points import Points, soft_step
@@ -51,8 +51,11 @@ class Figure(Mask):
 
     def cover(self, points: Points) -> Tensor:
         (left, top, width, height), frame = self.bounds, self.frame
-        x = _apart(points.x * frame.width - (left + width / 2), frame.width, frame.wraps[1])
-        y = _apart(points.y * frame.height - (top + height / 2), frame.height, frame.wraps[0])
+        x = points.x * frame.width - (left + width / 2)
+        y = points.y * frame.height - (top + height / 2)
+        if frame.wraps[1] == HALF_DROP:
+            y = y + (x / frame.width).round() * frame.height / 2
+        x, y = _apart(x, frame.width, frame.wraps[1]), _apart(y, frame.height, frame.wraps[0])
         if not self.is_round:
             return soft_step(width / 2 - x, self.feather) * soft_step(height / 2 - y, self.feather)
         # The distance to the outline, measured along the ray from the centre.
@@ -60,7 +63,7 @@ class Figure(Mask):
         return soft_step(torch.sqrt(x**2 + y**2) * (1 / radius - 1), self.feather)
 
 
-def _apart(offset: Tensor, period: float, wraps: bool) -> Tensor:
+def _apart(offset: Tensor, period: float, wraps: Wrap) -> Tensor:
     return torch.abs((offset + period / 2) % period - period / 2 if wraps else offset) + 1e-9
 
 

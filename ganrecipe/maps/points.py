@@ -8,6 +8,8 @@ from ganrecipe.geometry import Axis, Box, Shape, Span
 from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
 
+_DROP_BLEND = 0.5  # cells
+
 
 class Points(NamedTuple):
     """Tensors that broadcast to [maps, height, width]; y and x run from 0 to 1 across a map."""
@@ -51,3 +53,13 @@ def soft_step(distance: Tensor, width: float) -> Tensor:
     """0 well below a distance of zero and 1 well above it, rising smoothly over `width`."""
     t = (distance.float() / max(width, 1e-9)).add_(0.5).clamp_(0, 1)
     return (3 - 2 * t).mul_(t).mul_(t)
+
+
+def dropped_share(x: Tensor, width: float) -> Tensor:
+    """How much of a half-drop is taken from half of its height away: up to a half, at its sides.
+
+    That makes the left side of a map which wraps as like one row of its right side as the other.
+    `x` is a fraction of the map, and `width` is in cells.
+    """
+    reach = min(_DROP_BLEND, width / 4)
+    return soft_step(((x - 0.5).abs() - 0.5) * width, 2 * reach)

@@ -10,9 +10,10 @@ from functools import cache
 from typing import Any, Literal, TypeVar
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Frame, Ints
+from ganrecipe.geometry import HALF_DROP, Frame, Ints, Wrap
 from ganrecipe.kernels import pool
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.maps.points import dropped_share
 
 Distribution = Literal["uniform", "gaussian"]
 Whole = TypeVar("Whole", Ints, Tensor)
@@ -75,6 +76,10 @@ def smooth_noise(seed: int, y: Tensor, x: Tensor, frame: Frame, scale: float) ->
 
     It is a cubic B-spline through random values on a lattice, which repeats where the map wraps.
     """
+    if frame.wraps[1] == HALF_DROP:
+        plain = frame._replace(wraps=(True, True))
+        own, other = (smooth_noise(seed, at, x, plain, scale) for at in (y, y + 0.5))
+        return own + (other - own) * dropped_share(x, frame.width)
     rows, down = spline(y, frame.height / scale, frame.wraps[0])
     columns, across = spline(x, frame.width / scale, frame.wraps[1])
     if y.is_cpu and y.shape[-1] == x.shape[-2] == 1:  # points in rows and columns share their knots
@@ -89,7 +94,7 @@ def knot_values(seed: int, rows: Tensor, columns: Tensor) -> Tensor:
     return 4 * uniform(seed, rows, columns) - 2
 
 
-def spline(at: Tensor, knots: float, wraps: bool) -> tuple[Tensor, Tensor]:
+def spline(at: Tensor, knots: float, wraps: Wrap) -> tuple[Tensor, Tensor]:
     """The four knots around each point, and their weights: both [*points, 4]."""
     period = max(2, round(knots))
     at = at[..., None] * (period if wraps else knots)

@@ -42,6 +42,12 @@ def resized(stage: Stage, height: int, width: int, method: Method = "bilinear") 
     return stage
 
 
+def magnified(stage: Stage, direction: Direction, size: int, extent: float) -> Stage:
+    """The middle `extent` of some pixels, as `size` of them."""
+    origin, step = (getattr(stage.shape, direction).size - extent) / 2, extent / size
+    return Filtered(stage, direction, size, step, origin, "lanczos", max(step, 1))
+
+
 def blurred(stage: Stage, direction: Direction, sigma: float) -> Stage:
     """A Gaussian blur, at a cost that does not grow with `sigma`, which is in positions.
 

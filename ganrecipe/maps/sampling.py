@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Box, Floats, Shape, Span
+from ganrecipe.geometry import HALF_DROP, Box, Floats, Shape, Span, Wrap
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.kernels.tiles import weighted_rows
 from ganrecipe.maps.points import PointMapping, Points
@@ -25,7 +25,7 @@ class Motion(PointMapping):
     """Says where each point's features come from. That may be off the map."""
 
     edge: Edge
-    wraps: tuple[bool, bool]
+    wraps: tuple[Wrap, Wrap]
 
     def origin(self, y: Coordinates, x: Coordinates) -> tuple[Coordinates, Coordinates]:
         """y and x as fractions of the source, from fractions of the result."""
@@ -42,7 +42,9 @@ class Motion(PointMapping):
         return ["repeat" if wraps else self.edge for wraps in self.wraps]
 
     def __call__(self, points: Points) -> Points:
-        y, x = map(folded, self.origin(points.y, points.x), self.edges())
+        y, x = self.origin(points.y, points.x)
+        y = y + x.floor() / 2 if self.wraps[1] == HALF_DROP else y
+        y, x = map(folded, (y, x), self.edges())
         return points._replace(y=y, x=x, box=None)
 
 
@@ -53,6 +55,13 @@ class Reframing(Motion):
     left: float
     height: float
     width: float
+
+    @staticmethod
+    def of(old: Shape, top: int, left: int, height: int, width: int, edge: Edge) -> "Reframing":
+        """All in positions. Even on a map that wraps, `edge` says what lies outside."""
+        _, down, across = old.box.size
+        fractions = top / down, left / across, height / down, width / across
+        return Reframing(edge, (False, False), *fractions)
 
     def origin(self, y: Coordinates, x: Coordinates) -> tuple[Coordinates, Coordinates]:
         return self.top + y * self.height, self.left + x * self.width
@@ -73,17 +82,17 @@ class Reading(NamedTuple):
     folds: bool  # whether positions past the edge have to be brought onto the map
 
     @staticmethod
-    def of(least: float, most: float, size: int, edge: Edge) -> "Reading":
-        """For points between these two fractions of the source."""
+    def of(least: float, most: float, size: int, edge: Edge, turns: int = 1) -> "Reading":
+        """For points between these two fractions of the source. It may go `turns` times round."""
         first, last = (min(max(end * size - 0.5, -_FAR), _FAR) for end in (least, most))
         span = Span(math.floor(first), math.floor(last) + 2)
         is_inside = span.start >= 0 and span.stop <= size
-        if is_inside or (edge == "repeat" and span.length <= size):
+        if is_inside or (edge == "repeat" and span.length <= turns * size):
             return Reading(size, edge, span, folds=False)
         # The furthest that it gets on the map is at its own ends, or where it crosses the map's.
         crossing = span.start - span.start % size + size
-        turns = (crossing - 1, crossing, crossing + size - 1, crossing + size)
-        ends = [span.start, span.stop - 1, *(at for at in turns if at < span.stop)]
+        folds = (crossing - 1, crossing, crossing + size - 1, crossing + size)
+        ends = [span.start, span.stop - 1, *(at for at in folds if at < span.stop)]
         return Reading(size, edge, Span.covering(_onto(np.array(ends), size, edge)), folds=True)
 
     def taps(self, fractions: Tensor) -> tuple[Tensor, Tensor]:
@@ -154,9 +163,10 @@ def _readings(
     if math.inf in errors:
         strides, errors = [1, 1], (0, 0)
     y, x = map(_probes, spans, strides, new)
+    turns = 4 if motion.wraps[1] == HALF_DROP else 1  # only the engine knows of the drop
     origin = motion.origin(y[None, :, None], x[None, None, :])
     return [
-        Reading.of(at.min() - error, at.max() + error, size, edge)
+        Reading.of(at.min() - error, at.max() + error, size, edge, turns)
         for at, error, size, edge in zip(origin, errors, old, motion.edges(), strict=True)
     ]
 

@@ -9,6 +9,8 @@ from ganrecipe.geometry import Box, Shape
 from ganrecipe.identity import Node, digest
 from ganrecipe.kernels.backend import Backend
 
+MOVING = 40  # operations that take as long as reading or writing one element
+
 
 class Need(NamedTuple):
     """A box of another stage's output. Past its edges, that output repeats."""

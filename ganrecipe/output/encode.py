@@ -6,15 +6,22 @@ from typing import Any
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
-from ganrecipe.recipe.output import Output
+from ganrecipe.recipe.output import Output, Profile
 
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
 
 
 def encode(
-    pixels: Path | Pixels, box: Box, output: Output, xmp: bytes, path: Path, channels: int = 3
+    pixels: Path | Pixels,
+    box: Box,
+    output: Output,
+    xmp: bytes,
+    path: Path,
+    channels: int = 3,
+    part: Box | None = None,
+    profile: Profile | None = None,
 ) -> None:
-    """`pixels` is an array, or a file of raw rows."""
+    """`pixels` is an array, or a file of raw rows. They fill `box`, of which `part` is saved."""
     import pyvips
 
     pyvips.cache_set_max(0)  # it would keep files open, and take a rewritten one for the old one
@@ -27,12 +34,16 @@ def encode(
         else:
             image = pyvips.Image.new_from_memory(pixels.data, *size, sample)
         image = image.copy(interpretation=space, xres=per_mm, yres=per_mm)
-        if channels == 4 and output.format == "jpeg":
-            image = image.flatten(background=255)
+        _, rows, columns = (part or box).shifted(-box.y.start, -box.x.start)
+        image = image.crop(columns.start, rows.start, columns.length, rows.length)
+        if channels == 4 and (output.format == "jpeg" or (profile and profile.space == "CMYK")):
+            image = image.flatten(background=2**output.bits - 1)
+        image = profile.converted(image) if profile else image
         if xmp:
             image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
         save = getattr(image, f"{output.format}save")
-        save(str(path), profile="srgb", **_settings(output, channels * box.area * output.bits // 8))
+        settings = _settings(output, image.bands * image.width * image.height * output.bits // 8)
+        save(str(path), profile=str(profile.path) if profile else "srgb", **settings)
     except pyvips.Error as error:
         path.unlink(missing_ok=True)
         reason = error.detail.strip().partition("\n")[0]

@@ -58,6 +58,7 @@ def whole_recipe(
     """
     document = _with_settings(work.document, work.frames)
     values = document.rebased(document.tree).plain()
+    values.pop("series", None)  # this is one of it
     changes = [(".".join(path), value.plain()) for path, value in document.later]
     variables = _used(values.pop("vars", None) or {}, repr((values, changes)) + also_used)
     values = {"version": VERSION} | ({"vars": variables} if variables else {}) | values

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,19 +11,10 @@ from pydantic import BaseModel, Field
 from ganrecipe import limits
 from ganrecipe.errors import UsageError
 from ganrecipe.identity import Dependency
-from ganrecipe.output import trailer
+from ganrecipe.output import trailer, xmp
 from ganrecipe.recipe.output import PICTURES
 
 FORMAT = 2
-
-_PACKET = (
-    b'<x:xmpmeta xmlns:x="adobe:ns:meta/">'
-    b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-    b'<rdf:Description rdf:about="" xmlns:ganrecipe="urn:ganrecipe:1:">'
-    b"<ganrecipe:record>%b</ganrecipe:record></rdf:Description></rdf:RDF></x:xmpmeta>"
-)
-_IN_XMP = re.compile(rb"ganrecipe:record(?:>|=[\"'])([A-Za-z0-9+/=]+)")  # editors may rewrite it
-_LONGEST_XMP = 59_000  # bytes; a JPEG has no room for more
 
 
 class PackedRecord(NamedTuple):
@@ -49,13 +39,14 @@ class Record(BaseModel):
     axes: list[list[str]] = []
     size: int | None = Field(None, ge=16, le=1024)  # of each picture on a contact sheet
 
-    def packed(self, is_still: bool = True) -> PackedRecord:
+    def packed(self, credits: dict[str, str], is_still: bool = True) -> PackedRecord:
         """XMP is used where it can be, because editors often keep that."""
         fields = self.model_dump(mode="json", exclude_defaults=True) | {"format": self.format}
         text = base64.b64encode(zlib.compress(json.dumps(fields).encode()))
-        if is_still and len(text) <= _LONGEST_XMP:
-            return PackedRecord(xmp=_PACKET % text)
-        return PackedRecord(attachment=text)
+        packet = xmp.packet(credits | {"record": text.decode()})
+        if is_still and len(packet) <= xmp.LONGEST:
+            return PackedRecord(packet)
+        return PackedRecord(xmp.packet(credits), text)
 
 
 def read_record(path: Path) -> Record:
@@ -63,8 +54,8 @@ def read_record(path: Path) -> Record:
     if not text:
         raise UsageError(
             f"{path} carries no recipe. Use the file as ganrecipe wrote it: editors and web sites"
-            " often strip metadata, and --no-metadata leaves it out. The sheets of breed, fit and"
-            " channels have none."
+            " often strip metadata, and --no-metadata leaves it out. Overviews, and the sheets of"
+            " breed, fit and channels, have none."
         )
     try:
         data = zlib.decompressobj().decompress(base64.b64decode(text), limits.RECORD_BYTES)
@@ -100,7 +91,6 @@ def _in_xmp(path: Path) -> bytes | None:
         return None
     try:
         image = getattr(pyvips.Image, f"{kind.name}load")(str(path), revalidate=True)
-        found = _IN_XMP.search(image.get("xmp-data") if image.get_typeof("xmp-data") else b"")
+        return xmp.record_text(image.get("xmp-data") if image.get_typeof("xmp-data") else b"")
     except pyvips.Error:
         raise UsageError(f"Cannot read {path} as a {kind.name} picture. Check the path.") from None
-    return found[1] if found else None

@@ -19,7 +19,7 @@ _TAIL = 256  # bytes at the end of a file, among which its seal is
 
 
 class Seal(NamedTuple):
-    kind: str  # picture, frame, video, contact sheet, golden image or comparison
+    kind: str  # such as picture, frame, video or contact sheet
     work: str = ""  # the identity of all that the file holds
 
     def closing(self, container: trailer.Container, checksum: str) -> bytes:

@@ -26,6 +26,7 @@ def _png_chunk(text: bytes, kind: bytes = b"noTE") -> bytes:
 
 
 _JPEG = Container(lambda text: b"\xff\xfe" + struct.pack(">H", len(text) + 2) + text, b"\xff\xd9")
+_MP4 = Container(lambda text: struct.pack(">I", len(text) + 8) + b"free" + text)
 _TIFF = Container(bytes)  # nothing in a TIFF points at these bytes
 
 CONTAINERS = {
@@ -39,7 +40,9 @@ CONTAINERS = {
         states_its_size=True,
     ),
     ".gif": Container(lambda text: b"\x21\xfe" + bytes([len(text)]) + text + b"\0", b";", 232),
-    ".mp4": Container(lambda text: struct.pack(">I", len(text) + 8) + b"free" + text),
+    ".mp4": _MP4,
+    ".mov": _MP4,
+    ".mkv": Container(lambda text: b"\xec" + struct.pack(">Q", 1 << 56 | len(text)) + text),  # Void
 }
 
 

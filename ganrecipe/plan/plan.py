@@ -7,14 +7,16 @@ from ganrecipe.errors import KeyPath
 from ganrecipe.geometry import Box, Grid
 from ganrecipe.hacks.base import Hack
 from ganrecipe.identity import Dependency, digest, renderer_hash
+from ganrecipe.maps.bands import Band
 from ganrecipe.maps.conditions import Cell
 from ganrecipe.maps.layout import Window
+from ganrecipe.maps.palette import Colour
 from ganrecipe.maps.resample import resized
 from ganrecipe.maps.residuals import Amounts
 from ganrecipe.maps.stage import Stage
 from ganrecipe.models.model import Model
 from ganrecipe.recipe.fields import Recipe
-from ganrecipe.recipe.output import Output
+from ganrecipe.recipe.output import Output, Profile
 
 
 class Step(NamedTuple):
@@ -53,6 +55,9 @@ class LoadedRecipe:
     mask_areas: tuple[int, ...]  # in pixels
     notices: tuple[str, ...]
     residuals: tuple[Amounts, ...] = ()  # for each cell
+    palette: tuple[Colour, ...] = ()
+    profile: Profile | None = None
+    bands: tuple[Band, ...] = ()  # for each cell, if any has one
 
     def dependencies(self) -> list[Dependency]:
         """Everything that the picture is made from."""
@@ -67,6 +72,7 @@ class Plan:
     block: int  # the side of the squares in which the picture is delivered
     notices: tuple[str, ...]
     longest: int | None = None  # if it has been reduced
+    is_overview: bool = False  # or else the reduction is exact
 
     @property
     def model(self) -> Model:

@@ -6,9 +6,14 @@ import numpy as np
 from pydantic import Field, PlainValidator, model_validator
 
 from ganrecipe import limits
-from ganrecipe.errors import Invalid
+from ganrecipe.audio.sound import Sound
+from ganrecipe.audio.track import read_track
+from ganrecipe.errors import Invalid, Invalids
+from ganrecipe.inputs import Inputs
 from ganrecipe.specs.easing import Ease, between, evenly
 from ganrecipe.specs.settings import Flag, Number, Settings, whole
+
+Seconds = Annotated[Number, Field(ge=0, le=10**6)]
 
 
 class Animation(Settings):
@@ -20,16 +25,25 @@ class Animation(Settings):
     )
     rate: Number = Field(25, ge=0.1, le=240, description="Frames a second.")
     loop: Flag = Field(False, description="Whether the last frame leads on to the first.")
-    format: Literal["mp4", "gif", "webp", "png"] = Field(
+    format: Literal["mp4", "mov", "mkv", "gif", "webp", "png"] = Field(
         "mp4", description="The kind of file, unless its name says otherwise."
     )
+    master: Literal["mov", "mkv"] | None = Field(
+        None, description="A second file for an editor. mov is ProRes, and mkv is lossless FFV1."
+    )
+    audio: str | None = Field(None, description="A sound file, which also gives the length.")
+    start: Seconds = Field(0, description="Where in the sound the film begins, in seconds.")
+    attack: Seconds = Field(0, description="The seconds in which the sound's curves rise.")
+    release: Seconds = Field(0.15, description="The seconds in which they fall.")
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
-        if (self.duration is None) == (self.frames is None):
-            raise Invalid(
-                "An animation needs one length", "Give `duration` in seconds, or `frames`."
-            )
+        if (self.duration and self.frames) or not (self.duration or self.frames or self.audio):
+            remedy = "Give `duration` in seconds, or `frames`, or take it from `audio`."
+            raise Invalid("An animation needs one length", remedy)
+        for key in sorted(self.model_fields_set & {"start", "attack", "release"}):
+            if not self.audio:
+                raise Invalid(f"'{key}' means nothing without 'audio'", "Remove it.", (key,), True)
         if self.length > limits.FRAMES:
             raise Invalid(f"This makes more than {limits.FRAMES:,} frames", "Make it shorter.")
         return self
@@ -37,6 +51,24 @@ class Animation(Settings):
     @property
     def length(self) -> int:
         return self.frames or max(1, round((self.duration or 0) * self.rate))
+
+    def sound(self, inputs: Inputs) -> Sound | None:
+        if self.audio is None:
+            return None
+        try:
+            path, sha256 = inputs.dependency("audio", self.audio, limits.AUDIO_BYTES)
+            track = inputs.once(("audio", sha256), lambda: read_track(path, sha256))
+        except Invalids as error:
+            raise Invalids(error.under("audio")) from None
+        left = track.seconds - self.start
+        frames = self.length if self.duration or self.frames else max(1, round(left * self.rate))
+        if left <= 0 or frames > left * self.rate + 1:
+            remedy = "Start earlier, or give a shorter length. Without one, the film ends with it."
+            raise Invalid(f"The sound ends at {track.seconds:.2f} s, before the film does", remedy)
+        if frames > limits.FRAMES:
+            raise Invalid(f"This makes more than {limits.FRAMES:,} frames", "Give a `duration`.")
+        timing = self.start, frames, self.rate, self.loop, self.attack, self.release
+        return inputs.once(("sound", self), lambda: Sound(self.audio or "", path, track, *timing))
 
     def time(self, frame: int) -> float:
         """A loop stops one step short of 1, which would be its first frame again."""

@@ -10,12 +10,14 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ganrecipe import limits
+from ganrecipe.audio.sound import Heard, Sound
 from ganrecipe.errors import Invalid, Invalids, Place, Problem, RecipeError, quoted
 from ganrecipe.inputs import Inputs
 from ganrecipe.models.latents.spec import is_picture
 from ganrecipe.models.registry import named_model, path_keys, path_mappings
 from ganrecipe.recipe import overrides, yaml_text
 from ganrecipe.recipe.animation import Animation
+from ganrecipe.recipe.fields import Recipe
 from ganrecipe.recipe.overrides import Changes, Override
 from ganrecipe.recipe.templates import BUILT_IN, Expander
 from ganrecipe.recipe.tree import Item, SizeLimit, from_python
@@ -36,6 +38,8 @@ class Document:
     later: tuple[Override, ...] = ()  # changes to make once templates are expanded
     # For each base, by its file, the way from `folder` to the folder that its paths start from.
     bases: dict[str, str] = field(default_factory=dict)
+    is_carried: bool = False  # by the picture at `path`
+    inputs: Inputs = field(default_factory=Inputs)  # through which its sound is read
 
     @staticmethod
     def open(recipe: RecipeLike, paths: set[Path]) -> "Document":
@@ -48,7 +52,7 @@ class Document:
     @staticmethod
     def carried(values: Mapping[str, Any], picture: Path, folder: Path) -> "Document":
         tree = from_python(values, Place(str(picture)), SizeLimit())
-        return Document(tree, folder, {}, picture)
+        return Document(tree, folder, {}, picture, is_carried=True)
 
     @staticmethod
     def _read(path: Path, texts: dict[Path, str], paths: set[Path], way: str) -> "Document":
@@ -96,6 +100,12 @@ class Document:
         for override in overrides.read_overrides(changes):
             if override.path[0] in self.variables:
                 override = override._replace(path=("vars", *override.path))
+            if self.is_carried and not Recipe.is_settable(override.path[0]):
+                raise override.refuse(
+                    f"{self.path} has no {quoted(override.path[0])} to set, because a picture"
+                    " carries its recipe with the variables worked out",
+                    "Render the recipe's own file with this setting, or set a field such as seed.",
+                )
             if override.path[0] in ("vars", "animation") or _is_about_generating(override.path):
                 tree = overrides.apply(tree, override)
             else:
@@ -118,17 +128,31 @@ class Document:
                 raise RecipeError(item.locate(fault))
         return item.value
 
-    @cached_property
+    @property
     def animation(self) -> Animation | None:
+        """Its length is known, even if that comes from a sound."""
+        return self._film[0]
+
+    @property
+    def sound(self) -> Sound | None:
+        return self._film[1]
+
+    @cached_property
+    def _film(self) -> tuple[Animation | None, Sound | None]:
         item = self.tree.child("animation")
         if item is None or item.value is None:
-            return None
+            return None, None
         expander = Expander(self.variables, {}, False, self._seed)
-        item = expander.expand(item, ("animation",), {})
+        item = self.rebased(expander.expand(item, ("animation",), {}))
         try:
-            return Animation.read(item.plain())
+            animation = Animation.read(item.plain())
+            if animation.audio and "audio" in self.variables:
+                remedy = "Expressions know the sound by that name, so give the variable another."
+                raise Invalid("There is a variable called audio", remedy, ("audio",))
+            sound = animation.sound(self.inputs)
         except Invalids as error:
             raise RecipeError(*(expander.problems or map(item.locate, error.faults))) from None
+        return animation.model_copy(update={"frames": sound.frames}) if sound else animation, sound
 
     @property
     def _seed(self) -> Item | None:
@@ -141,11 +165,13 @@ class Document:
             return self.tree, list(self.problems)
         film = self.animation or Animation.read({"frames": 1})
         moment: dict[str, object] = {"t": film.time(frame), "frame": frame, "frames": film.length}
+        if self.sound:
+            moment["audio"] = Heard(self.sound, frame)
         expander = Expander(self.variables, moment, film.loop, self._seed)
         fields = {
             key: expander.grid(item) if key == "grid" else expander.expand(item, (key,), {})
             for key, item in self.tree.value.items()
-            if key not in ("vars", "animation")
+            if key not in ("vars", "animation", "series")
         }
         tree = self.tree._replace(value=fields)
         for path, value in self.later:
@@ -167,7 +193,8 @@ class Document:
                 return item._replace(value={rebase_key(k, x): x for k, x in item.value.items()})
             way = self.bases.get(item.place.file)
             is_path = key in keys and isinstance(item.value, str)
-            is_path = is_path or (key in CELL_KEYS and is_picture(item.value))
+            if key in (*CELL_KEYS, "palette"):  # under which other text is a class or a colour
+                is_path = is_picture(item.value)
             if not (way and is_path) or re.fullmatch(r"\$\{\{.*\}\}", item.value):
                 return item
             if key == "model" and named_model(item.value):
@@ -179,7 +206,7 @@ class Document:
 
 def file_keys() -> set[str]:
     """The keys whose values, if they are text, may name files."""
-    return {"model", "image", "mask", *path_keys()}
+    return {"model", "image", "mask", "palette", "profile", "audio", *path_keys()}
 
 
 def is_absolute(name: str) -> bool:

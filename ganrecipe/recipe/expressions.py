@@ -11,14 +11,21 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from ganrecipe import limits
+from ganrecipe.audio.sound import Heard
 from ganrecipe.errors import Invalid, did_you_mean, quoted
 from ganrecipe.recipe.chance import CHANCES
 
 _LARGEST = 1e100
-_DRAWS = "_draws"
+_DRAWS, _MEASURE = "_draws", "_measure"
 _SYNTAX = """Const Name List Tuple Dict Pair Add Sub Mul Div FloorDiv Mod Pow And Or Neg Pos Not
-    Compare Operand CondExpr Getitem Getattr Slice Concat Call Filter"""
+    Compare Operand CondExpr Getitem Getattr Slice Concat Call Filter Keyword"""
 _OPERATORS = {"+": operator.add, "*": operator.mul, "%": operator.mod, "**": operator.pow}
+
+
+def _measure(audio: object, name: str, /, *hertz: float, **times: float) -> float:
+    if not isinstance(audio, Heard):
+        raise TypeError("audio is a variable here, and not a sound")
+    return audio.value(name, *hertz, **times)
 
 
 def _range(*bounds: int) -> list[int]:
@@ -49,7 +56,13 @@ class Expression(NamedTuple):
         from jinja2 import TemplateError
 
         try:
-            return _plain(self.function(FUNCTIONS | CHANCES | dict(values) | {_DRAWS: draws}))
+            return _plain(
+                self.function(
+                    FUNCTIONS | CHANCES | dict(values) | {_DRAWS: draws, _MEASURE: _measure}
+                )
+            )
+        except Invalid:
+            raise
         except OverflowError:
             raise Invalid("This expression's result is too large", "Keep it under 1e100.") from None
         except (TemplateError, ArithmeticError, LookupError, TypeError, ValueError) as error:
@@ -66,8 +79,13 @@ def compile_expression(text: str) -> Expression:
     try:
         tree = next(_sandbox().parse("{{ " + text + " }}").find_all(nodes.Output))
         parts: list[Any] = list(tree.find_all(nodes.Node))
+        curves = list(filter(_is_a_curve, parts))
         for part in parts:
-            _vet(part)
+            if all(part is not curve for curve in curves):
+                _vet(part)
+        for call in curves:  # audio.band(a, b) becomes _measure(audio, 'band', a, b)
+            call.args[:0] = call.node.node, nodes.Const(call.node.attr)
+            call.node = nodes.Name(_MEASURE, "load")
         function, chances = _compiled(tree, parts)
     except (TemplateError, RecursionError, SyntaxError) as error:
         remedy = "Check its brackets and operators."
@@ -92,6 +110,12 @@ def _compiled(tree: Any, parts: list[Any]) -> tuple[Callable[..., Any], int]:
     return TemplateExpression(_sandbox().from_string(template), False), len(calls)
 
 
+def _is_a_curve(node: Any) -> bool:
+    """Whether it is a call of `audio.something`, which is the only method that there is."""
+    is_method = type(node).__name__ == "Call" and type(node.node).__name__ == "Getattr"
+    return is_method and getattr(node.node.node, "name", "") == "audio"
+
+
 def _vet(node: Any) -> None:
     kind = type(node).__name__
     if kind not in _SYNTAX.split() or getattr(node, "attr", "").startswith("_"):
@@ -100,6 +124,10 @@ def _vet(node: Any) -> None:
         raise Invalid("This number is too large", "Keep it under 1e100.")
     if kind in ("Call", "Filter"):
         name = node.name if kind == "Filter" else getattr(node.node, "name", "")
+        if node.kwargs:
+            raise Invalid(
+                "This is not allowed in an expression", "Leave out the names of arguments."
+            )
         if name in CHANCES and kind == "Filter":
             raise Invalid(f"{name} cannot follow a |", f"Write {name}(...).")
         if name not in FUNCTIONS | CHANCES:

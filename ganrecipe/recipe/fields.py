@@ -105,7 +105,7 @@ class Recipe(Settings):
     attention: Annotated[
         Literal["auto", "global"] | AttentionWindow, BeforeValidator(_attention)
     ] = Field("auto", description="auto is global up to an area of 16 cells, and windowed beyond.")
-    wrap: Literal["none", "x", "y", "both"] = Field(
+    wrap: Literal["none", "x", "y", "both", "half-drop"] = Field(
         "none", description="The directions in which the picture joins up with itself."
     )
     insist: Flag = Field(False, description="Draw genomes on a model they were not bred on.")
@@ -117,12 +117,17 @@ class Recipe(Settings):
             return f"It goes under `output`; with --set, it is output.{key}."
         if key in all_hacks():
             return f"It goes under `hacks` and a layer; with --set, it is hacks.4.{key}."
-        return did_you_mean(key, [*cls.key_names(), "animation", "extends", "vars"])
+        return did_you_mean(key, [*cls.key_names(), "animation", "extends", "series", "vars"])
+
+    @classmethod
+    def is_settable(cls, name: str) -> bool:
+        """Whether `--set` takes this path, in a recipe that has no variables."""
+        return name.partition(".")[0] in (*cls.key_names(), "animation", "layer", "vars")
 
     @property
     def wraps(self) -> tuple[bool, bool]:
         """Down, and across."""
-        return self.wrap in ("y", "both"), self.wrap in ("x", "both")
+        return self.wrap in ("y", "both", "half-drop"), self.wrap in ("x", "both", "half-drop")
 
 
 def ragged_rows(grid: list[list[Any]]) -> list[Invalid]:

@@ -95,6 +95,10 @@ def _main_key(path: tuple[str, ...], item: Item) -> str | None:
             return SHORTHAND
         case ("hacks", _, _, name) if name in all_hacks():
             return all_hacks()[name].main
+        case ("output", "palette"):
+            return "image" if isinstance(item.value, str) else "colours"
+        case ("output", "panels"):
+            return "columns"
         case (*_, "mask"):
             return "image"
     return None

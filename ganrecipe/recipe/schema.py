@@ -6,7 +6,7 @@ import operator
 from collections import ChainMap
 from typing import Any
 
-from pydantic import Field, create_model
+from pydantic import ConfigDict, Field, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from ganrecipe.identity import hash_json
@@ -29,7 +29,14 @@ def _written() -> type[Recipe]:
         __doc__="A grid of one cell, written in terms of `row` and `col`, which count from 0.",
         cell=(cell, Field(description="The cell that each place holds.")),
     )
+    row: Any = create_model(
+        "Row",
+        __config__=ConfigDict(extra="allow"),
+        __doc__="A row's cells, and the keys that each of them takes, such as `band`.",
+        cells=(list[cell], ...),
+    )
     rows = "Rows of cells, all of one length; or rows, columns and one cell."
+    series = "For a variable or a field, the values that each make a picture, as in {n: 1..12}."
     model = Recipe.model_fields["model"].description
     return create_model(
         "Written",
@@ -39,9 +46,10 @@ def _written() -> type[Recipe]:
             str | None,
             Field(None, description=model, examples=[m.name for m in named_models()]),
         ),
-        grid=(list[list[cell]] | generated | None, Field(None, description=rows)),
+        grid=(list[list[cell] | row] | generated | None, Field(None, description=rows)),
         extends=(str | None, Field(None, description="A recipe to start from, by its path.")),
         vars=(dict[str, Keyframes | Any] | None, Field(None, description="Values for ${{ }}.")),
+        series=(dict[str, str | list[Any]] | None, Field(None, description=series)),
         animation=(Animation | None, None),
     )
 
@@ -52,7 +60,7 @@ class _Generator(GenerateJsonSchema):
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
         """A mapping, or one of its shorthands."""
-        mapping, main = super().model_schema(schema), schema["cls"].main
+        mapping, main = super().model_schema(schema), getattr(schema["cls"], "main", None)
         del mapping["title"]
         forms = [mapping]
         if main:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from ganrecipe import limits
+from ganrecipe.recipe.rows import with_row_keys
 from ganrecipe.recipe.tree import Item
 
 _RANGE = re.compile(r"([0-9]{1,10}) *\.\. *([0-9]{1,10})")
@@ -15,13 +16,14 @@ def with_ranges_expanded(grid: Item) -> Item:
     if not isinstance(grid.value, list):
         return grid
     rows, room = [], limits.CELLS + 1
-    for row in grid.value:
+    for whole in grid.value:
+        row = whole.child("cells") or whole
         written = [row] if isinstance(row.value, str) and _seeds(row) else row.value
         if isinstance(written, list) and any(map(_seeds, written)):
             cells = itertools.chain.from_iterable(map(_cells, written))
             row = row._replace(value=list(itertools.islice(cells, max(1, room))))
             room -= len(row.value)
-        rows.append(row)
+        rows.append(with_row_keys(whole, row))
     return grid._replace(value=rows)
 
 

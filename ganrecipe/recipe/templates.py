@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from ganrecipe import limits
+from ganrecipe.audio.sound import Heard
 from ganrecipe.errors import Invalid, Invalids, KeyPath, Problem, RecipeError, did_you_mean, quoted
 from ganrecipe.recipe.animation import Keyframes
 from ganrecipe.recipe.chance import draws
@@ -123,6 +124,8 @@ class Expander:
         if "${{" in "".join(parts[::2]):
             raise Invalid("This expression is not closed, or is too long", "End it with }}.")
         values = [self._evaluate(x.strip(), (*at, n), scope) for n, x in enumerate(parts[1::2])]
+        if any(isinstance(value, Heard) for value in values):
+            raise Invalid("audio is not a number", "Pick one of its curves, such as audio.level.")
         if parts[::2] == ["", ""]:
             return values[0]
         if any(isinstance(value, list | tuple | dict) for value in values):
@@ -171,6 +174,8 @@ class Expander:
             remedy += "\nText in an expression goes in quotes, as in 'alp'."
             if name in ("row", "col", "rows", "columns"):
                 remedy = "It exists only in the `cell` of a generated grid."
+            elif name == "audio":
+                remedy = "It needs a sound, as in `animation: {audio: song.mp3}`."
             raise Invalid(f"{quoted(name)} is not defined", remedy)
         if name in self._pending or len(self._pending) > limits.NESTING:
             key_path = " -> ".join([*self._pending, name])

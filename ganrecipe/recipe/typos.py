@@ -19,5 +19,7 @@ _SIGNS = {
 
 def suspect(line: str) -> str:
     """The remedy for a slip in a line that is known to have a problem, if it shows one."""
+    if re.search(r"[\s\[,]#[0-9a-fA-F]{6}\b", line[:1000]):
+        return "A # starts a comment, so a colour's code goes in quotes: '#1d3557'."
     code = re.split(r"(?:^|\s)#", line[:1000])[0]
     return next((remedy for sign, remedy in _SIGNS.items() if re.search(sign, code)), "")

@@ -6,15 +6,20 @@ from typing import Self
 
 import numpy as np
 
+from ganrecipe import limits
 from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.drawing import Drawing, Pixels, opaque, region_of
 from ganrecipe.engine.options import Options, Region
+from ganrecipe.errors import UsageError
 from ganrecipe.geometry import Box
 from ganrecipe.identity import digest
+from ganrecipe.plan.overview import overview
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import Progress
 from ganrecipe.render.cluster import ClusterExecutor
 from ganrecipe.render.executor import Executor, Job
+
+_APPROXIMATE = "An overview is approximate: it shows the composition, and --region the true detail."
 
 
 class Renderer:
@@ -30,14 +35,27 @@ class Renderer:
     def __exit__(self, *_: object) -> None:
         self.executor.close()
 
+    def chosen(self, plan: Plan) -> Plan:
+        """The plan itself, or its overview if the options ask for that."""
+        longest = self.options.overview
+        if longest is None:
+            return plan
+        if self.options.region or type(longest) is not int or not 16 <= longest <= limits.OVERVIEW:
+            raise UsageError(
+                f"An overview shows the whole picture, at 16 to {limits.OVERVIEW} pixels a side."
+                " Write --overview 2000, without --region."
+            )
+        small = overview(plan, longest)
+        return replace(small, notices=(*small.notices, _APPROXIMATE))
+
     def box(self, plan: Plan) -> Box:
         """The part of the picture that is drawn."""
-        return region_of(plan.box, self.options.region)
+        return region_of(plan, self.options.region)
 
     def identity(self, plan: Plan) -> str:
         """The same for the same pixels. It gets the model, but needs no torch once that is here."""
         plan.model.weights.prepare(self.options.memory)
-        return digest(plan.identity, plan.output.bits, self.options.region, self.options.draft)
+        return digest(plan.identity, plan.output.bits, self.box(plan), self.options.draft)
 
     def share(self, plans: Iterable[Plan]) -> None:
         """Do only once the work that these plans, and others like them, have in common."""
@@ -66,7 +84,7 @@ class Renderer:
     ) -> Pixels:
         """The picture in memory, in 8 bits."""
         channels = plan.picture.shape.channels
-        size = channels * region_of(plan.box, region or self.options.region).area
+        size = channels * region_of(plan, region or self.options.region).area
         drawing = self.prepare(plan, region, held=size, afterwards=size * 4 // 3)  # for Pillow
         picture = np.empty((*drawing.box.size[1:], channels), np.uint8)
         self.run([into_array(drawing, picture)], progress)

@@ -19,6 +19,7 @@ from ganrecipe.inputs import Inputs
 from ganrecipe.loading.load import plug_ins
 from ganrecipe.models.model import Model, find_model
 from ganrecipe.plan.compile import compile_recipe
+from ganrecipe.plan.overview import overview
 from ganrecipe.plan.plan import LoadedRecipe, Plan
 
 _one_at_a_time = threading.Lock()  # a worker's threads all serve one task, through torch
@@ -32,13 +33,21 @@ class Request(NamedTuple):
     model: str  # a name, or an absolute path
     dependencies: list[Dependency]
     longest: int | None
+    is_overview: bool
     options: Options
 
 
 def request(plan: Plan, options: Options) -> bytes:
     """It is pickled here, so that a worker can explain why it is unable to read it."""
     loaded = replace(plan.loaded, model=None)  # type: ignore[arg-type]
-    parts = loaded, plan.model.location, plan.loaded.dependencies(), plan.longest, options
+    parts = (
+        loaded,
+        plan.model.location,
+        plan.loaded.dependencies(),
+        plan.longest,
+        plan.is_overview,
+        options,
+    )
     try:
         return pickle.dumps(Request(*parts))
     except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -92,6 +101,8 @@ def _plan(asked: Request) -> Plan:
             remedy = "Copy this machine's there, and restart the worker."
             raise _refusal(f"has a different version of {wanted}", remedy)
     plan = compile_recipe(loaded)
+    if asked.longest and asked.is_overview:
+        return overview(plan, asked.longest)
     return plan.reduced(asked.longest) if asked.longest else plan
 
 

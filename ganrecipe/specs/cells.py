@@ -3,16 +3,23 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, PlainValidator, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.specs.easing import Ease
 from ganrecipe.specs.explain import explain
-from ganrecipe.specs.settings import Flag, Number, Seed, Settings
+from ganrecipe.specs.settings import Flag, Fraction, Number, Seed, Settings
 
 # `--set` uses this key to keep a cell's shorthand when it adds other keys to the cell.
 SHORTHAND = "main"
-CELL_KEYS = "grid", "through", "cell"  # under which a shorthand stands for a cell
+CELL_KEYS = "grid", "through", "cell", "cells"  # under which a shorthand stands for a cell
 
 Truncation = Annotated[Number, Field(ge=-10, le=10)]  # a family may allow less
 Weight = Annotated[Number, Field(ge=-1000, le=1000)]
@@ -40,6 +47,13 @@ Mix = Annotated[
 ]
 
 
+def _goes_down(band: tuple[float, float]) -> tuple[float, float]:
+    if band[1] - band[0] < 0.05 - 1e-9:
+        remedy = "Write [top, bottom], at least 0.05 apart. [0, 0.4] is the sky."
+        raise Invalid("This band is too narrow, or upside down", remedy)
+    return band
+
+
 class CellSpec(Settings):
     """One picture of the grid. A model family subclasses this to add keys of its own."""
 
@@ -51,6 +65,13 @@ class CellSpec(Settings):
 
     seed: Seed | None = Field(None, description="This cell's own seed.")
     truncation: Truncation | None = Field(None, description="This cell's own truncation.")
+
+    band: Annotated[tuple[Fraction, Fraction], AfterValidator(_goes_down)] | None = Field(
+        None, description="Show only [top, bottom] of its picture, from 0 to 1."
+    )
+    height: Annotated[Number, Field(ge=0.05, le=16)] | None = Field(
+        None, description="Its height in the grid, in cells; by default that of its band."
+    )
 
     through: Annotated[list[Self], Field(min_length=1, max_length=1000)] | None = Field(
         None, description="Cells to travel through. They inherit this one's class and seed."

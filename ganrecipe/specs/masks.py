@@ -7,7 +7,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 from ganrecipe import limits
 from ganrecipe.errors import Invalid, Invalids, quoted
 from ganrecipe.geometry import Grid
-from ganrecipe.identity import Dependency, hash_file
 from ganrecipe.inputs import Inputs
 from ganrecipe.maps import masks
 from ganrecipe.maps.canvas import Canvas
@@ -87,12 +86,10 @@ class MaskSpec(Settings):
         if (name := self.image) is None:
             return
         try:
-            path = inputs.file(name, limits.MASK_BYTES)
-            sha256 = inputs.once(("mask", path), lambda: hash_file(path))
+            path, sha256 = inputs.dependency("mask", name, limits.MASK_BYTES)
             self._picture = read_mask(path, sha256, inputs.memory)
         except Invalids as error:
             raise Invalids(error.under("mask", "image")) from None
-        inputs.note(Dependency("mask", name, sha256))
         inputs.mask_areas[sha256] = self._picture.width * self._picture.height
 
     def resolve(self, canvas: Canvas, seed: int, paper: masks.Paper | None) -> masks.Mask:
@@ -113,6 +110,9 @@ class MaskSpec(Settings):
         feather = self.feather if "feather" in self.model_fields_set else 0
         grid = Grid(1, 1)
         if self.over == "paper" and paper:
+            if canvas.bands:
+                remedy = "Move this hack to after the cells are fused."
+                raise Invalid("Cells with bands are not on the paper yet", remedy, ("mask", "over"))
             grid = grid if canvas.packed else canvas.grid
         else:
             paper = masks.Paper(masks.Quad(0, 0, 1, 1), frame.width / frame.height)

@@ -34,6 +34,23 @@ class Size(NamedTuple):
         return max(1, round(self.width * scale)), max(1, round(self.height * scale))
 
 
+class Length(NamedTuple):
+    amount: float
+    in_inches: bool  # or else in pixels
+
+    @staticmethod
+    def read(value: object) -> "Length":
+        found = _LENGTH.fullmatch(str(value).lower().strip())
+        per_inch = found and _PER_INCH[found[2] or "px"]
+        if not found or (not per_inch and float(found[1]) % 1):
+            remedy = "Write whole pixels as 40, or a length as 3mm, 1.5cm or 0.125in."
+            raise Invalid(f"{quoted(value)} is not a length", remedy)
+        return Length(float(found[1]) / (per_inch or 1), bool(per_inch))
+
+    def pixels(self, dpi: float) -> int:
+        return round(self.amount * (dpi if self.in_inches else 1))
+
+
 def _size(value: object) -> Size:
     lengths = [_LENGTH.fullmatch(side.strip()) for side in _sides(value)]
     if len(lengths) == 2 and lengths[0] and lengths[1]:
@@ -65,3 +82,4 @@ def _sides(value: object) -> list[str]:
 WrittenSize = Annotated[
     Size, PlainValidator(_size, json_schema_input_type=int | str | tuple[int | str, int | str])
 ]
+WrittenLength = Annotated[Length, PlainValidator(Length.read, json_schema_input_type=int | str)]

@@ -1,9 +1,11 @@
 """Renders recipes to files: finding them, naming their files, and skipping what is up to date."""
 
+import re
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from ganrecipe.errors import GanrecipeError, UsageError, quoted
@@ -15,6 +17,7 @@ from ganrecipe.progress import show_seconds, tell
 from ganrecipe.recipe.document import SUFFIXES
 from ganrecipe.recipe.output import FORMATS
 from ganrecipe.render.renderer import Renderer
+from ganrecipe.workflows.edition import Member, member_output
 from ganrecipe.workflows.film import Film
 from ganrecipe.workflows.saving import Saving
 
@@ -41,16 +44,47 @@ def _meant(path: Path) -> str:
     return "Check the path. If it is part of another argument, put that in quotes."
 
 
-def inputs_of(recipes: list[Path], open_work: Callable[[Path], Work]) -> set[Path]:
+def inputs_of(recipes: list[Path], open_edition: Callable[[Path], list[Member]]) -> set[Path]:
     """Every file that these recipes read, as far as they can be loaded."""
     paths = set(recipes)
     for recipe in recipes:
         with suppress(GanrecipeError, OSError):
-            work = open_work(recipe)
-            with suppress(GanrecipeError):
-                deque(work.plans(), maxlen=0)
-            paths |= work.inputs.paths
+            for work, _ in open_edition(recipe):
+                with suppress(GanrecipeError):
+                    deque(work.plans(), maxlen=0)
+                paths |= work.inputs.paths
     return paths
+
+
+def render_edition(
+    members: list[Member],
+    renderer: Renderer,
+    saving: Saving,
+    name: str = "picture",
+    frames: slice | None = None,
+    skips: bool = True,
+) -> None:
+    """Every member is checked before any is drawn, and their common layers are drawn once."""
+    names = [_member_names(member, saving, name) for member in members]
+    if len({(each.output, stem) for each, stem in names}) < len(members):
+        raise UsageError("Two of the series would get the same file. Give it different values.")
+    plans = [renderer.chosen(work.plan()) for work, _ in members] if len(members) > 1 else []
+    renderer.share(plans)
+    cache = renderer.cache if plans else None
+    for (work, _), (own, stem) in zip(members, names, strict=True):
+        renderer.cache = cache
+        render_work(work, renderer, own, stem, frames, skips)
+
+
+def _member_names(member: Member, saving: Saving, name: str) -> tuple[Saving, str]:
+    output, suffix = member_output(saving.output, member)
+    if output and (unknown := re.search(r"\{[\w.]+\}", output)) and suffix:
+        names = ", ".join(f"{{{choice.name}}}" for choice in member.choices)
+        raise UsageError(f"Nothing fills in the {unknown[0]} of {output}. It can have {names}.")
+    saving = replace(saving, output=output)
+    if (file := saving.file) and suffix:
+        saving = replace(saving, output=str(file.with_stem(file.stem + suffix)))
+    return saving, name + suffix
 
 
 def render_work(
@@ -66,26 +100,38 @@ def render_work(
     `name` is what the file is called, if `saving` does not say.
     """
     start, chosen = time.perf_counter(), _frames(work, frames)
-    plan = work.plan(chosen[0])
+    if work.document.animation and renderer.options.overview:
+        raise UsageError("--overview is for stills. To try a film, use --frames 0:25.")
+    plan = renderer.chosen(work.plan(chosen[0]))
     for notice in plan.notices:
         tell(notice)
     path, box = saving.path(_file_name(work, plan, name, chosen, renderer)), renderer.box(plan)
     saving.spare_inputs(path, work)
-    renderer.cache = None
-    if work.document.animation:
+    if animation := work.document.animation:
         is_drawn = Film(work, renderer, saving, chosen, path).write(skips)
+        paths = [path, *([path.with_suffix(f".{animation.master}")] if animation.master else [])]
         size = "{}×{}".format(*video_size(box, path.suffix.lower()[1:])) + f", {len(chosen)} frames"
     else:
-        recorder = saving.recorder(work, renderer.options)
-        picture = PictureFile(plan, renderer, recorder, path, "picture", saving.force)
-        saving.claim(path, work)
-        is_drawn = not (skips and picture.target.is_current())
-        if is_drawn:
-            picture.write()
+        paths, is_drawn = _write_still(work, plan, renderer, saving, path, skips)
         size = f"{box.x.length}×{box.y.length}"
-    tell(
-        f"{path}  {size}  {show_seconds(time.perf_counter() - start) if is_drawn else 'up to date'}"
-    )
+    seconds = show_seconds(time.perf_counter() - start) if is_drawn else "up to date"
+    tell(f"{', '.join(map(str, dict.fromkeys(paths)))}  {size}  {seconds}")
+
+
+def _write_still(
+    work: Work, plan: Plan, renderer: Renderer, saving: Saving, path: Path, skips: bool
+) -> tuple[list[Path], bool]:
+    """Its files, and whether they had to be drawn."""
+    recorder = saving.recorder(work, renderer.options)
+    kind = "rough overview" if renderer.options.overview else "picture"
+    picture = PictureFile(plan, renderer, recorder, path, kind, saving.force)
+    for target in picture.targets:
+        saving.spare_inputs(target.path, work)
+        saving.claim(target.path, work)
+    is_due = not (skips and all(target.is_current() for target in picture.targets))
+    if is_due:
+        picture.write()
+    return [target.path for target in picture.targets], is_due
 
 
 def _frames(work: Work, part: slice | None) -> range:
@@ -102,6 +148,8 @@ def _file_name(work: Work, plan: Plan, name: str, frames: range, renderer: Rende
     animation = work.document.animation
     if region := renderer.options.region:
         name += "-{}-{}-{}x{}".format(*region)
+    if renderer.options.overview:
+        name += "-overview"
     if animation is None:
         return f"{name}{FORMATS[plan.output.format].suffixes[0]}"
     if animation.format == "png":

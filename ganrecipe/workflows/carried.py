@@ -82,10 +82,10 @@ def _difference(wanted: Dependency, inputs: Inputs, model: str | None) -> str | 
             return f"it was drawn with another version of {wanted} (SHA-256 {sha256})."
     except Invalids:
         return {
-            "mask": f"the mask {name} is missing; copy it to {inputs.folder / name}.",
+            "config": None,
             "weights": f"the model {name} (SHA-256 {sha256}) is missing; --model can name it.",
             "plug-in": f"the plug-in {name} is missing; install it, or name it with --hacks.",
-        }.get(kind)
+        }.get(kind, f"{wanted} is missing; copy it to {inputs.folder / name}.")
     return None
 
 
@@ -94,4 +94,4 @@ def _present_hash(wanted: Dependency, inputs: Inputs, model: str | None) -> str 
         return find_model(model or wanted.name, inputs).weights.prepare().hashes.get(wanted.kind)
     if wanted.kind == "plug-in":
         return plug_in_hash(FAMILIES.get(wanted.name) or find_hack(wanted.name))
-    return hash_file(inputs.file(wanted.name, limits.MASK_BYTES))
+    return hash_file(inputs.file(wanted.name, limits.AUDIO_BYTES))

@@ -12,15 +12,17 @@ from ganrecipe.extras import require
 from ganrecipe.identity import Dependency, digest
 from ganrecipe.loading.work import Work
 from ganrecipe.output import partial, video
+from ganrecipe.output.soundtrack import from_frame
 from ganrecipe.output.still import PictureFile
 from ganrecipe.output.target import Seal, Target, read_seal, refusal
 from ganrecipe.plan.plan import Plan
 from ganrecipe.progress import progress_bar, tell
+from ganrecipe.recipe.animation import Animation
 from ganrecipe.render.executor import Job
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.saving import Saving
 
-_SUFFIXES = ".mp4", ".gif", ".webp", ".png"
+_SUFFIXES = ".mp4", ".mov", ".mkv", ".gif", ".webp", ".png"
 
 
 class Film:
@@ -36,16 +38,16 @@ class Film:
         self.first = work.plan(frames[0])
         self.box = renderer.box(self.first)
         self.recorder = saving.recorder(work, renderer.options)
-        work.check_video(self.box, self.kind)
+        work.check_video(self.first, self.box, self.kind)
 
     def write(self, skips: bool) -> bool:
         """Whether anything had to be drawn."""
+        animation = self.work.document.animation
+        if self.kind == "png" and animation and animation.master:
+            raise UsageError("A master goes beside a video. Remove `master`, or write an MP4.")
         return self._write_pictures(skips) if self.kind == "png" else self._write_video(skips)
 
     def _write_video(self, skips: bool) -> bool:
-        animation = self.work.document.animation
-        assert animation
-        animation = animation.model_copy(update={"format": self.kind})
         identities, dependencies = {}, dict[Dependency, None]()
         for number, plan in self.work.plans(self.frames):
             identities[number] = self.renderer.identity(plan)
@@ -54,30 +56,45 @@ class Film:
             (self.frames.start, self.frames.stop) if len(self.frames) < self.work.frames else None
         )
         record = self.recorder.of_many(self.first, dependencies, frames=part)
-        seal = Seal("video", digest(identities, animation, self.first.output, record))
-        target = Target(self.path, seal, self.saving.force)
-        self.saving.spare_inputs(self.path, self.work)
-        self.saving.claim(self.path, self.work)
-        if skips and target.is_current():
+        sounds = [each for each in dependencies if each.kind == "audio"]
+        due = list(self._videos(digest(identities, self.first.output, record, sounds), skips))
+        if not due:
             return False
-        target.check()
         require("av", "video")
         self.renderer.prepare(self.first, afterwards=video.encoder_memory(self.box, self.kind))
         with partial.workspace(self.path) as folder:
-            self._draw(identities, folder)
+            masters = sum(animation.format in ("mov", "mkv") for _, animation in due)
+            self._draw(identities, folder, encoded_share=0.25 + 0.75 * masters)
             self.renderer.cache = None
             trim()
-            frames = (self._drawn(folder, each).whole() for each in identities.values())
-            encoded, quality = folder / "encoding", self.first.output.quality
-            video.encode_video(frames, self.box, animation, quality, encoded)
-            target.replace_with(encoded, record.attachment)
+            for target, animation in due:
+                frames = (self._drawn(folder, each).whole() for each in identities.values())
+                sound, draft = self.work.document.sound, folder / "encoding"
+                samples = from_frame(sound, self.frames.start) if sound else None
+                video.encode_video(frames, self.box, animation, self.first.output, draft, samples)
+                target.replace_with(draft, record.attachment)
         return True
 
-    def _draw(self, identities: dict[int, str], folder: Path) -> None:
+    def _videos(self, contents: str, skips: bool) -> Iterator[tuple[Target, Animation]]:
+        """The video and any master, if they are to be written, each with its own format."""
+        animation = self.work.document.animation
+        assert animation
+        for kind in dict.fromkeys([self.kind, animation.master or self.kind]):
+            path = self.path if kind == self.kind else self.path.with_suffix(f".{kind}")
+            own = animation.model_copy(update={"format": kind})
+            target = Target(path, Seal("video", digest(contents, own)), self.saving.force)
+            self.saving.spare_inputs(path, self.work)
+            self.saving.claim(path, self.work)
+            if not (skips and target.is_current()):
+                target.check()
+                yield target, own
+
+    def _draw(self, identities: dict[int, str], folder: Path, encoded_share: float) -> None:
+        """`encoded_share` is the size of the finished files, against that of the raw frames."""
         frames = {each: number for number, each in identities.items()}  # equal ones are drawn once
         partial.forget_other_work(folder, set(frames))
         begun = sum(self._drawn(folder, each).journal.exists() for each in frames)
-        needed = len(frames) - begun + len(self.frames) // 4
+        needed = len(frames) - begun + int(len(self.frames) * encoded_share)
         partial.check_space(folder, 3 * self.box.area * needed)
         if begun:
             tell(f"Resuming {self.path}: {begun} of {len(frames)} frames were begun already.")
@@ -105,7 +122,7 @@ class Film:
 
     def _write_pictures(self, skips: bool) -> bool:
         """x.png becomes x-0000.png, x-0001.png and so on. Those that are up to date are kept."""
-        targets = {n: self._picture(n, plan).target for n, plan in self.work.plans(self.frames)}
+        targets = {n: self._picture(n, plan).targets[0] for n, plan in self.work.plans(self.frames)}
         due = {n: target for n, target in targets.items() if not (skips and target.is_current())}
         surplus = list(self._surplus())
         for path in [*(target.path for target in due.values()), *surplus]:

@@ -38,6 +38,9 @@ class Lock(BaseModel):
             keys.append(plan.key)
             found |= {d._replace(name=names.get(d.name, d.name)): None for d in dependencies}
         animation = work.document.animation
+        if work.document.sound:  # whose curves may differ in a last digit on another processor
+            recipe, changes = portable.whole_recipe(work, names)
+            recipes = [hash_json([recipe | {"model": None}, changes])]
         timing = animation and (animation.rate, animation.loop)
         return Lock(
             name=name,
@@ -93,5 +96,7 @@ def _hash_of_format_1(work: Work, is_relative: bool) -> str:
         }
         values = portable.frame_recipe(work, plan, names) | {"model": None}
         frames.append((values, {names.get(name, name): sha256 for name, sha256 in masks.items()}))
-    animation = work.document.animation and dict(work.document.animation)
+    film = work.document.animation
+    keys = "duration", "frames", "rate", "loop", "format"  # all that there were
+    animation = film and {key: getattr(film, key) for key in keys}
     return hash_bytes(repr((frames, animation)).encode())[:24]

@@ -2,22 +2,18 @@
 
 import itertools
 import math
-import re
 import shlex
 from collections.abc import Callable
-from decimal import Decimal
 
 from ganrecipe import limits
 from ganrecipe.errors import UsageError, quoted
 from ganrecipe.loading.work import Work
 from ganrecipe.output.portable import public_names, without_folders
 from ganrecipe.progress import tell
+from ganrecipe.recipe.series import several
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.workflows.saving import Saving
 from ganrecipe.workflows.sheets import SheetFile
-
-_NUMBER = r"(-?[0-9]{1,10}(?:\.[0-9]{1,10})?)"
-_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
 
 def read_axis(text: str, work: Work) -> list[str]:
@@ -29,25 +25,7 @@ def read_axis(text: str, work: Work) -> list[str]:
         values = f"-1..{max(work.plan().model.architecture.layers())}"
     elif not values:
         raise UsageError(f"Give {quoted(name)} its values: =0..7, =0..1:0.25 or =a,b,c.")
-    if match := _RANGE.fullmatch(values):
-        first, last, step = Decimal(match[1]), Decimal(match[2]), Decimal(match[3] or 1)
-        if step <= 0 or last < first:
-            raise UsageError(f"{quoted(values)} is not a range. It goes up, by a step above 0.")
-        count = min(int((last - first) / step) + 1, limits.VARIANTS + 1)
-        return [f"{name}={first + index * step:f}" for index in range(count)]
-    return [f"{name}={value.strip()}" for value in _split(values)]
-
-
-def _split(values: str) -> list[str]:
-    """At the commas that are outside brackets."""
-    parts, depth = [""], 0
-    for char in values:
-        depth += (char in "[{(") - (char in "]})")
-        if char == "," and depth == 0:
-            parts.append("")
-        else:
-            parts[-1] += char
-    return parts
+    return [f"{name}={value}" for value in several(values)]
 
 
 def as_options(settings: list[str]) -> list[str]:

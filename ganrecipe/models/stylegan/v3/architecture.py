@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ganrecipe.geometry import Wrap
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
 from ganrecipe.maps.stage import Stage
@@ -70,6 +71,6 @@ class StyleGAN3(Styled):
         )
 
 
-def _along(margin: int, wraps: tuple[bool, bool]) -> tuple[int, int]:
+def _along(margin: int, wraps: tuple[Wrap, Wrap]) -> tuple[int, int]:
     """Down and across. Where the map wraps, its other side takes the place of a margin."""
     return margin * (not wraps[0]), margin * (not wraps[1])
