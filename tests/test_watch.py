@@ -275,8 +275,8 @@ import ganrecipe
 @ganrecipe.register
 class Lift(ganrecipe.Filter):
     "Adds to every feature."
-    def apply(self, features):
-        return features + 1
+    def apply(self, z, at):
+        return z + 1
 """
 
 

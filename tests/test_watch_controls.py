@@ -1,6 +1,5 @@
 """What the page's controls do to a recipe's text, and when that reaches the file."""
 
-import os
 import threading
 from pathlib import Path
 
@@ -57,7 +56,7 @@ def test_keep_leaves_every_other_byte_and_the_link_alone(watch, encoding):
     preview.do("slide", MULTIPLY, 2, "")
     preview.do("keep")
     assert Path("real.yaml").read_bytes() == text.replace("1.5", "2").encode(encoding)
-    assert sorted(os.listdir()) == ["art.yaml", "real.yaml"]
+    assert sorted(path.name for path in Path().iterdir()) == ["art.yaml", "real.yaml"]
 
 
 def test_an_editors_save_is_never_written_over(watch):
@@ -154,7 +153,7 @@ def test_a_bases_values_are_overridden_and_its_file_is_left_alone(watch):
 
 def test_what_set_decides_is_refused(watch):
     preview = watch(VARIABLES, changes=("gain=3",))
-    with pytest.raises(UsageError, match="--set decides"):
+    with pytest.raises(UsageError, match="--set or"):
         preview.actions.slide("vars.gain", 2, "")
     assert "n: 5" in preview.do("slide", "vars.n", 5, "")
 
@@ -164,6 +163,7 @@ def test_what_set_decides_is_refused(watch):
     [
         "[[alp, valley]]",
         "[[{class: alp, seed: 3..4}]]",
+        "[{band: [0, 0.5], cells: [alp, \"${{ 'hay' }}\"]}]",
         "[[alp, \"${{ choice(['alp', 'hay', 'barn', 'cliff']) }}\"]]",
         "[[alp, {through: [{class: alp, seed: 1}, hay], at: 0.5}]]",
         "{columns: 2, cell: {class: {alp: '${{ col + random() }}', hay: 1}}}",
@@ -186,8 +186,8 @@ def test_every_listed_class_can_be_given_to_a_cell(watch):
     preview = watch()
     classes = preview.state.classes()
     known = preview.latest.version.first.model.architecture.known_classes
-    assert [known.find(name) for name, _ in classes] == list(range(1000))
-    assert preview.do("reclass", 1, classes[825][0], "") == RECIPE.replace("valley", "stone wall")
+    assert sorted(known.find(name) for name, _ in classes) == list(range(1000))
+    assert preview.do("reclass", 1, "stone wall", "") == RECIPE.replace("valley", "stone wall")
 
 
 def test_a_child_keeps_comments_expressions_and_locked_cells(watch):

@@ -42,12 +42,15 @@ class Document:
     inputs: Inputs = field(default_factory=Inputs)  # through which its sound is read
 
     @staticmethod
-    def open(recipe: RecipeLike, paths: set[Path]) -> "Document":
-        """Every file that is looked for is added to `paths`, even if this fails."""
+    def open(recipe: RecipeLike, paths: set[Path], text: str | None = None) -> "Document":
+        """Every file that is looked for is added to `paths`, even if this fails.
+
+        Any `text` stands in for what the recipe's own file says.
+        """
         if isinstance(recipe, Mapping):
             tree = from_python(recipe, Place("recipe"), SizeLimit())
             return Document(tree, Path(), {})._extended(paths, "")
-        return Document._read(Path(recipe), {}, paths, "")
+        return Document._read(Path(recipe), {}, paths, "", text)
 
     @staticmethod
     def carried(values: Mapping[str, Any], picture: Path, folder: Path) -> "Document":
@@ -55,9 +58,11 @@ class Document:
         return Document(tree, folder, {}, picture, is_carried=True)
 
     @staticmethod
-    def _read(path: Path, texts: dict[Path, str], paths: set[Path], way: str) -> "Document":
+    def _read(
+        path: Path, texts: dict[Path, str], paths: set[Path], way: str, text: str | None = None
+    ) -> "Document":
         paths.add(path)
-        text = yaml_text.read_text(path)
+        text = yaml_text.read_text(path) if text is None else text
         tree, problems = yaml_text.parse(text, str(path))
         texts = texts | {path.resolve(): text}
         return Document(tree, path.parent, texts, path, tuple(problems))._extended(paths, way)

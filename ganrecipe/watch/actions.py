@@ -95,16 +95,17 @@ class Actions:
 
     def _edit(self, edit: Callable[[WrittenRecipe], str], gesture: str = "") -> None:
         def edited(text: str) -> str:
-            new = edit(WrittenRecipe(self._file, text))
-            if self._file.changes and new != text and self._values(new) == self._values(text):
-                raise UsageError("--set decides that. Start ganrecipe watch without it.")
+            new = edit(recipe := WrittenRecipe(self._file, text))
+            is_overridden = self._file.changes or "series" in recipe.values
+            if is_overridden and new != text and self._values(new) == self._values(text):
+                raise UsageError("--set or the recipe's series decides that, so change it there.")
             return new
 
         self._draft.change(edited, gesture)
 
     def _values(self, text: str) -> object:
         """The variables and a few frames, with `--set` applied."""
-        document = self._file.document(text, set()).changed(self._file.changes)
+        document = self._file.work(text, Inputs(may_fetch=False)).document
         frames = document.animation.length if document.animation else 1
         trees = (document.at(frames * step // 8)[0] for step in range(8 if frames > 1 else 1))
         return [tree.plain() for tree in (*trees, *document.variables.values())]

@@ -11,7 +11,13 @@ from ganrecipe.watch.version import Version
 
 _MOST = 12  # changes that are spelt out
 _ALIKE = 0.5  # of its characters, that a line keeps if it counts as changed
-_FILES = {"weights": "model", "config": "model", "fit": "picture", "plug-in": "code of"}
+_FILES = {
+    "weights": "model",
+    "config": "model",
+    "fit": "picture",
+    "audio": "sound",
+    "plug-in": "code of",
+}
 
 
 def comparison(old: Version, new: Version) -> Json:

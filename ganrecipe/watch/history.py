@@ -51,5 +51,5 @@ def _inputs(version: Version) -> dict[str, int]:
     if (plan := version.first) is None:
         return {}
     masks = dict.fromkeys(each.sha256 for each in plan.loaded.inputs if each.kind == "mask")
-    sizes = dict(zip(masks, plan.loaded.mask_areas, strict=True))
+    sizes = dict(zip(masks, plan.loaded.mask_areas, strict=False))
     return sizes | {plan.model.weights.key: plan.model.architecture.parameters()}

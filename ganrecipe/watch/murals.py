@@ -2,9 +2,10 @@
 
 import math
 
-from ganrecipe.engine.options import Region
+from ganrecipe.plan.overview import overview
 from ganrecipe.plan.plan import Plan
 
+Bounds = tuple[int, int, int, int]  # left, top, width and height, in pixels
 Extent = tuple[float, float, float, float]  # left, top, right and bottom, from 0 to 1
 
 _MOST_BLOCKS = 40  # in a picture that is drawn whole; 3840×2160 has this many
@@ -21,10 +22,10 @@ def is_mural(plan: Plan) -> bool:
 
 def at_a_glance(plan: Plan, longest: int = _OVERVIEW) -> Plan:
     """A plan of the whole picture that is quick enough to wait for."""
-    return plan.reduced(longest) if is_mural(plan) else plan
+    return overview(plan, longest) if is_mural(plan) else plan
 
 
-def tiles_in(plan: Plan, window: Extent) -> list[Region]:
+def tiles_in(plan: Plan, window: Extent) -> list[Bounds]:
     """The tiles of a mural that a window takes in, from its middle outwards."""
     _, height, width = plan.box.size
     side, (left, top, right, bottom) = max(plan.block, _LEAST_SIDE), window

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ganrecipe.engine.drawing import Pixels
-from ganrecipe.engine.options import Region
+from ganrecipe.watch.murals import Bounds
 
 _THUMBNAIL = 320  # pixels along the longer side
 _REEL = 96 * 10**6  # bytes
@@ -27,7 +27,7 @@ class PreviewBlock(NamedTuple):
 class Preview:
     """A picture that fills in. Blocks are only ever appended, so they may be read as they come."""
 
-    def __init__(self, name: str, bounds: Region) -> None:
+    def __init__(self, name: str, bounds: Bounds) -> None:
         self.name, self.bounds = name, bounds
         self.blocks: list[PreviewBlock] = []
         self.is_finished = False

@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from ganrecipe.engine.options import Options, Region
+from ganrecipe.engine.options import Options
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch import murals
 from ganrecipe.watch.facts import about_failure, in_a_sentence
+from ganrecipe.watch.murals import Bounds
 from ganrecipe.watch.painter import Painter
 from ganrecipe.watch.pictures import Preview, Reel
 from ganrecipe.watch.reader import VersionReader
@@ -19,7 +20,6 @@ from ganrecipe.watch.state import Brood, PageState, Pane
 from ganrecipe.watch.version import Version
 
 _REPORT = 0.15  # seconds between reports of progress
-_PATIENCE = 0.5  # seconds for which a picture goes on during a drag, or none would ever be seen
 _CHILD = 512  # pixels along the longer side
 
 
@@ -36,7 +36,7 @@ class Previewer:
         self._version: Version | None = None  # the newest that could be read
         self._drawn: Version | None = None  # and the newest that could be drawn
         self._view, self._is_saving = page.view, False
-        self._patient_until = self._looked = self._reported = 0.0
+        self._looked = self._reported = 0.0
 
     def run(self) -> None:
         """Until it is interrupted, or `stopping` is set."""
@@ -47,21 +47,18 @@ class Previewer:
 
     def is_outdated(self) -> bool:
         is_asked = (self.page.view, self.saver.is_busy) != (self._view, self._is_saving)
-        return is_asked or self._reader.is_edited() or self._is_overtaken()
-
-    def _is_overtaken(self) -> bool:
-        return self.stopping.is_set() or self._reader.is_saved()
+        return self.stopping.is_set() or is_asked or self._reader.is_outdated()
 
     def refresh(self) -> None:
         """Bring the page up to date, unless a newer save or request comes first."""
         try:
             with self.saver.waiting():
-                if self._reader.is_edited() or self._reader.is_saved():
+                if self._reader.is_outdated():
                     self._read()
                 self._view, self._is_saving = self.page.view, self.saver.is_busy
-                self._patient_until = time.monotonic() + _PATIENCE
                 self._draw_panes()
-                self._patient_until = 0
+                with self.page.changing():
+                    self.page.answered = self._reader.text, self._view
                 self._draw_the_rest()
         except _Outdated:
             pass
@@ -77,10 +74,8 @@ class Previewer:
         else:
             if not self.page.draft.is_changed and self._version.text == self.page.draft.saved:
                 self._version.number = self.page.history.number_for(self._version)
-        controls = self._reader.controls(self._version) if self._version else None
         with self.page.changing():
             page, brood = self.page, self.page.view.brood
-            page.text, page.controls = self._reader.text, controls
             page.problems, page.readings = problems, page.readings + 1
             if brood and brood.saved != page.draft.saved:
                 page.view = page.view._replace(brood=None)
@@ -167,7 +162,7 @@ class Previewer:
             with self.page.changing():
                 brood.previews.append(preview)
 
-    def _preview(self, name: str, plan: Plan, tile: Region | None = None) -> Preview:
+    def _preview(self, name: str, plan: Plan, tile: Bounds | None = None) -> Preview:
         """The one of that name, or else an empty one."""
         found = self.page.previews.use(name)
         if not isinstance(found, Preview):
@@ -217,7 +212,7 @@ class Previewer:
         now = time.monotonic()
         if now - self._looked >= POLL:
             self._looked = now
-            if self._is_overtaken() if now < self._patient_until else self.is_outdated():
+            if self.is_outdated():
                 raise _Outdated
         if now - self._reported >= _REPORT:
             self._report(progress)

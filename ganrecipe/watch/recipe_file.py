@@ -39,12 +39,7 @@ class RecipeFile:
 
     def document(self, text: str, paths: set[Path]) -> Document:
         """Without the command's `--set`."""
-        text = readable(text)
-        tree, problems = yaml_text.parse(text, str(self.path))
-        texts = {self.path.resolve(): text}
-        return Document(tree, self.path.parent, texts, self.path, tuple(problems))._extended(
-            paths, ""
-        )
+        return Document.open(self.path, paths, readable(text))
 
     def work(self, text: str, inputs: Inputs) -> Work:
         return Work.of(self.document(text, inputs.paths), self.model, self.changes, inputs)

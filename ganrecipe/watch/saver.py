@@ -15,7 +15,8 @@ from ganrecipe.render.executor import Job
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.watch.facts import Json, in_a_sentence
 from ganrecipe.watch.state import PageState
-from ganrecipe.workflows.batch import render_work
+from ganrecipe.workflows.batch import render_edition
+from ganrecipe.workflows.edition import edition_of
 from ganrecipe.workflows.saving import Saving
 
 
@@ -64,7 +65,10 @@ class Saver:
             work = self.page.draft.file.work(text, Inputs(device=self.options.device))
             _, height, width = work.plan().box.size
             self._done, self._total = 0, work.frames * height * width
-            render_work(work, _Reporting(self.options, self._advance), _Noting(noted=paths), name)
+            shown = edition_of(work, self.page.draft.file.changes)[:1]
+            render_edition(
+                shown, _Reporting(self.options, self._advance), _Noting(noted=paths), name
+            )
             outcome: Json = {"message": f"Saved {paths[0]}"}
         except _Stopped:
             outcome = {"message": "Stopped saving. Save goes on from where it stopped."}

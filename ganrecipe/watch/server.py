@@ -6,7 +6,7 @@ import socketserver
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError, validate_call
 
-from ganrecipe.errors import UsageError
+from ganrecipe.errors import Invalid, UsageError
 from ganrecipe.watch.actions import Actions
+from ganrecipe.watch.details import Details
 from ganrecipe.watch.facts import in_a_sentence
 from ganrecipe.watch.secret import Secret
 from ganrecipe.watch.state import PageState
@@ -30,6 +31,9 @@ _KINDS = {
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port: it may be forwarded
 _LONGEST_BODY = 30_000  # bytes, which can list every cell
 _PATIENCE = 20  # seconds that a request for the next state may wait
+# A page sends one request at a time, and an answer waits this long for the picture. So a drag does
+# not cancel every picture before it is seen, nor spend the processor on values that nobody sees.
+_PACE = 0.5  # seconds
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
     " img-src 'self'; media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none';"
@@ -79,7 +83,7 @@ class _Server(socketserver.ThreadingTCPServer):
 
     def __init__(self, state: PageState, actions: Actions, secret: Secret, port: int) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.state, self.secret = state, secret
+        self.state, self.details, self.secret = state, Details(state), secret
         self.actions = {
             f"/{name}": validate_call(config={"strict": True})(getattr(actions, name))
             for name in vars(Actions)
@@ -117,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
         return is_local and (self.path == "/" or not is_foreign)  # a link may lead to the page
 
     def _look(self) -> Reply:
-        state, page = self.server.state, self.server.page
+        state, details, page = self.server.state, self.server.details, self.server.page
         match self.path.split("/")[1:]:
             case [""]:
                 return page["index.html"]
@@ -129,9 +133,13 @@ class _Handler(BaseHTTPRequestHandler):
                 state.wait(int(revision), _PATIENCE)
                 return Reply.of(state.as_json())
             case ["details"]:
-                return Reply.of(state.details())
+                return Reply.of(details.as_json())
             case ["classes"]:
-                return Reply.of(state.classes())
+                return Reply.of(details.classes())
+            case ["sound"]:
+                with suppress(Invalid):  # it is being saved, and the page will ask again
+                    if sound := details.sound():
+                        return Reply(sound, "audio/wav")
             case ["thumbnails", number] if _is_number(number):
                 if version := state.history.find(int(number)):
                     return Reply(version.thumbnail, "image/bmp")
@@ -156,8 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
         except Exception as error:
             return Reply.of(in_a_sentence(error))._replace(status=HTTPStatus.CONFLICT)
         finally:
-            with self.server.state.changing():
-                pass  # which wakes the previewer, and tells every page of the draft
+            self.server.state.wait_for_picture(_PACE)
         return Reply.of(None)
 
     def _body(self) -> object:

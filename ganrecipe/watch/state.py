@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ganrecipe.watch.comparison import comparison
-from ganrecipe.watch.controls.cells import class_list
 from ganrecipe.watch.controls.children import Child
 from ganrecipe.watch.draft import Draft
 from ganrecipe.watch.facts import Json
@@ -56,6 +54,7 @@ class Pane:
             "version": version.number,
             "frame": self.frame,
             "film": animation and {"frames": animation.length, "rate": animation.rate},
+            "sound": version.sound_name,
             "size": version.facts["size"],
             "dpi": version.facts["dpi"],
             "isMural": version.is_mural,
@@ -73,8 +72,7 @@ class PageState:
         self.draft, self.view = Draft(file), View()
         self.history, self.previews = History(), Previews()
         self.panes: dict[str, Pane] = {}  # the `latest`, and any `earlier` one beside it
-        self.controls: Json | None = None
-        self.text = ""  # that the controls and the problems are about
+        self.answered = "", self.view  # the text and the view that the panes were last drawn for
         self.progress: float | None = None  # of the preview in hand, from 0 to 1
         self.problems: list[Json] = []
         self.saving: Json | None = None
@@ -94,6 +92,13 @@ class PageState:
         """Until the revision is another."""
         with self._changed:
             self._changed.wait_for(lambda: self.revision != revision, seconds)
+
+    def wait_for_picture(self, seconds: float) -> None:
+        """Wake the previewer, and let it draw what has been asked for."""
+        with self.changing():
+            wanted = self.draft.text, self.view
+        with self._changed:
+            self._changed.wait_for(lambda: self.answered == wanted, seconds)
 
     def as_json(self) -> Json:
         with self._changed:
@@ -119,28 +124,6 @@ class PageState:
                 "problems": self.problems,
                 "saving": self.saving,
             } | {side: pane.as_json() for side, pane in self.panes.items()}
-
-    def details(self) -> Json | None:
-        """What the panel shows, which is too long to go with every report of progress."""
-        with self._changed:
-            if "latest" not in self.panes:
-                return None
-            latest, controls = self.panes["latest"].version, self.controls
-            is_current = self.text == self.draft.text
-            earlier = self.panes["earlier"].version if "earlier" in self.panes else None
-            saved = self.history.versions[-1:] if latest.number is None else []
-        subject, before = earlier or latest, earlier or next(iter(saved), None)
-        return {
-            "latest": latest.facts,
-            "subject": subject.facts | {"version": subject.number},
-            "controls": controls,
-            "isCurrent": is_current,
-            "since": before and before.number,
-        } | comparison(before or latest, latest)
-
-    def classes(self) -> list[tuple[str, str]]:
-        plan = self.panes["latest"].version.first if "latest" in self.panes else None
-        return class_list(plan.model.architecture) if plan else []
 
     def trim(self) -> None:
         """Let go of previews that there is no room for, but of none that is shown or pinned."""

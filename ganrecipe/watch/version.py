@@ -3,13 +3,12 @@
 import time
 import uuid
 
-from ganrecipe.engine.options import Region
 from ganrecipe.errors import GanrecipeError, RecipeError
 from ganrecipe.identity import Dependency, digest
 from ganrecipe.loading.work import Work
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch.facts import about_plan
-from ganrecipe.watch.murals import is_mural
+from ganrecipe.watch.murals import Bounds, is_mural
 
 
 class Version:
@@ -24,6 +23,9 @@ class Version:
         # It is the same after a save that changed only comments or spacing.
         self.meaning = digest(plan.identity, self.values, self.animation and file_saves)
         self._pixels = self.meaning if self.animation else plan.identity
+        self.sound = sound = work.document.sound
+        audio = [each for each in self.dependencies if each.kind == "audio"]
+        self.sound_name = sound and digest(audio, sound.start, sound.frames / sound.rate)
         self.number: int | None = None  # unless it is a draft
         self.is_pinned = False
         self.cover, self.thumbnail = "", b""  # the name of its first preview, and that reduced
@@ -33,7 +35,7 @@ class Version:
         self._holding: dict[tuple[Dependency, ...], Plan] = {}
         self._code = {name: sha256 for kind, name, sha256 in self.dependencies if kind == "plug-in"}
 
-    def name(self, frame: int | None, tile: Region | None = None) -> str:
+    def name(self, frame: int | None, tile: Bounds | None = None) -> str:
         """For a preview, or without a frame for the reel. Equal names mean equal pixels."""
         return digest(self._pixels, frame, tile)[:32]
 
@@ -55,4 +57,4 @@ class Version:
 
     def release(self) -> None:
         """What has been drawn of it can still be shown, but nothing more can be drawn."""
-        self.first, self._work, self._holding = None, None, {}
+        self.first, self._work, self.sound, self._holding = None, None, None, {}

@@ -13,6 +13,7 @@ Values = dict[str, Any]
 
 _CLASSES, _MOVES = 3, 4  # that a cell keeps, so that recipes do not grow from round to round
 _DIRECTIONS = 10  # principal ones, along which latents move
+_PLACE = "band", "height"  # keys of a cell that belong to its place in the grid
 _NOT_AMOUNTS = "cell", "cells", "seed", "truncation"
 
 
@@ -45,6 +46,8 @@ class Breeder:
     def cell(self, own: Values, other: Values) -> Values:
         """The latent is one parent's, and the classes are both's."""
         cell, share = dict(self.chance.choice([own, other])), self.chance.uniform(0.25, 0.75)
+        cell = {k: x for k, x in cell.items() if k not in _PLACE}
+        cell |= {key: own[key] for key in _PLACE if key in own}
         if "class" in own and "class" in other:
             cell["class"] = _blend(_mix(own["class"]), _mix(other["class"]), share)
         if "class" in cell:

@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Collection
+from copy import deepcopy
 from typing import Any
 
 from ganrecipe.errors import Place, UsageError
@@ -28,21 +29,19 @@ class WrittenGrid:
 
     def cell(self, number: int) -> Values:
         """As a mapping."""
-        if not 0 <= number < len(self.plan.cells):
-            raise UsageError("The recipe no longer has that cell.")
-        row, column = divmod(number, self.columns)
-        written, drawn = self.rows[row][column], self.plan.loaded.values["grid"][row][column]
-        if isinstance(written, dict):
-            return written
-        cell = drawn if isinstance(drawn, dict) else self.spec.expand(drawn)
-        assert isinstance(cell, dict)
+        row, column = self._place(number)
+        written, shared = _cells_of(self.rows[row])[column], self.rows[row]
+        if not is_computed(written) or isinstance(written, dict):
+            return self._as_mapping(written)
+        drawn = self._drawn(number).items()
+        cell = {key: x for key, x in drawn if not (isinstance(shared, dict) and key in shared)}
         # Chance depends on where an expression stands, so under a key it would pick another.
-        is_movable = not isinstance(drawn, dict) and not _CHANCE.search(str(written))
+        is_movable = list(cell) == [self.spec.main] and not _CHANCE.search(written)
         return dict.fromkeys(cell, written) if is_movable else cell
 
     def takes_seed(self, number: int) -> bool:
         """Whether no file or genome gives its latent."""
-        return self.cell(number).keys().isdisjoint(self.spec.path_keys + self.spec.text_keys)
+        return self._drawn(number).keys().isdisjoint(self.spec.path_keys + self.spec.text_keys)
 
     def rerolled(self, number: int) -> str:
         if not self.takes_seed(number):
@@ -57,7 +56,7 @@ class WrittenGrid:
         if is_computed(self.recipe.values.get("seed")):
             changes = {}
         for number in free:
-            if "seed" in self.cell(number) or not changes:
+            if "seed" in self._drawn(number) or not changes:
                 cells[number] = self.cell(number) | {"seed": random.randrange(_SEEDS)}
         return self.recipe.edited(changes | self.with_cells(cells))
 
@@ -70,22 +69,37 @@ class WrittenGrid:
 
     def with_cells(self, cells: dict[int, Values]) -> Values:
         """The change to the recipe. Rows that stay the same stay as they were written."""
-        written, changed = self.recipe.values["grid"], dict[int, list[Any]]()
+        written, changed = self.recipe.values["grid"], dict[int, Any]()
         for number, cell in cells.items():
             if cell != self.cell(number):
                 row, column = divmod(number, self.columns)
-                is_short = list(cell) == [self.spec.main]
-                is_short = is_short and not isinstance(self.rows[row][column], dict)
-                short = next(iter(cell.values()))
-                changed.setdefault(row, list(self.rows[row]))[column] = (
-                    short if is_short and not isinstance(short, dict) else cell
-                )
+                own = _cells_of(changed.setdefault(row, deepcopy(self.rows[row])))
+                own[column] = cell if isinstance(own[column], dict) else self._shortened(cell)
         rows = written if isinstance(written, list) else self.rows
         return {"grid": [changed.get(n, row) for n, row in enumerate(rows)]} if changed else {}
 
+    def _place(self, number: int) -> tuple[int, int]:
+        if number >= len(self.plan.cells):
+            raise UsageError("The recipe no longer has that cell.")
+        return divmod(number, self.columns)
+
+    def _drawn(self, number: int) -> Values:
+        """With its row's keys, and its expressions worked out."""
+        row, column = self._place(number)
+        return self._as_mapping(self.plan.loaded.values["grid"][row][column])
+
+    def _as_mapping(self, written: object) -> Values:
+        cell = written if isinstance(written, dict) else self.spec.expand(written)
+        assert isinstance(cell, dict)
+        return cell
+
+    def _shortened(self, cell: Values) -> object:
+        [short, *_] = cell.values()
+        return short if list(cell) == [self.spec.main] and not isinstance(short, dict) else cell
+
     def _pinned(self, number: int) -> Values:
         cell, seed = self.cell(number), self.plan.loaded.recipe.seed
-        if "seed" in cell or not self.takes_seed(number):
+        if "seed" in self._drawn(number) or not self.takes_seed(number):
             return cell
         return cell | {"seed": derive_seed(seed, *divmod(number, self.columns)) if number else seed}
 
@@ -96,6 +110,7 @@ class WrittenGrid:
 def class_list(architecture: Architecture) -> list[tuple[str, str]]:
     """What to write for each class, and its label. A name that two share gives way to a number."""
     rows = [(str(row[0]), str(row[-1])) for row in architecture.search_classes("")]
+    rows.sort(key=lambda row: row[1].lower())
     names = [label.split(",")[0] for _, label in rows]
     counts = Counter(name.lower() for name in names)
     return [
@@ -104,7 +119,7 @@ def class_list(architecture: Architecture) -> list[tuple[str, str]]:
     ]
 
 
-def _rows(grid: Any, plan: Plan) -> list[list[Any]]:
+def _rows(grid: Any, plan: Plan) -> list[Any]:
     """With a generated grid or a range of seeds spelt out, one cell for each."""
     size = plan.loaded.grid
     if isinstance(grid, dict) and "cell" in grid:
@@ -113,11 +128,16 @@ def _rows(grid: Any, plan: Plan) -> list[list[Any]]:
             [_filled_in(grid["cell"], sides | {"row": y, "col": x}) for x in range(size.columns)]
             for y in range(size.rows)
         ]
-    rows = with_ranges_expanded(from_python(grid, Place(""), SizeLimit())).plain()
-    lengths = [isinstance(row, list) and len(row) for row in rows] if isinstance(rows, list) else []
-    if lengths != [size.columns] * size.rows:
+    bare = list(map(_cells_of, grid)) if isinstance(grid, list) else []
+    rows = with_ranges_expanded(from_python(bare, Place(""), SizeLimit())).plain()
+    if [isinstance(row, list) and len(row) for row in rows] != [size.columns] * size.rows:
         raise UsageError("An expression or --set makes these rows, so change them there.")
-    return rows
+    pairs = zip(grid, rows, strict=True)
+    return [row | {"cells": cells} if isinstance(row, dict) else cells for row, cells in pairs]
+
+
+def _cells_of(row: Any) -> Any:
+    return row.get("cells") if isinstance(row, dict) else row
 
 
 def _filled_in(value: Any, numbers: dict[str, int]) -> Any:

@@ -3,12 +3,12 @@
 import { get } from "./server.js";
 
 export class Clock {
-  #audio = new Audio();
-  #sound = null; // its name, and the second of it at which the film starts
+  #audio;
+  #sound = null; // its name
   #origin = null; // the moment at which the film was at 0, while it plays
 
-  constructor(onSilence) {
-    this.#audio.onerror = onSilence;
+  constructor(audio) {
+    this.#audio = audio;
   }
 
   get isRunning() {
@@ -20,10 +20,11 @@ export class Clock {
   }
 
   async use(sound) {
-    if (JSON.stringify(sound) === JSON.stringify(this.#sound)) return;
+    if (sound === this.#sound) return;
     this.#sound = sound;
     this.#audio.pause();
     URL.revokeObjectURL(this.#audio.src);
+    this.#audio.removeAttribute("src");
     const file = sound && (await get("sound").then((reply) => reply.blob(), () => null));
     if (!file || sound !== this.#sound) return;
     this.#audio.src = URL.createObjectURL(file);
@@ -32,9 +33,9 @@ export class Clock {
 
   start(seconds) {
     this.#origin = now() - seconds;
-    if (!this.#sound || !this.#audio.src) return;
-    this.#audio.currentTime = this.#sound.start + seconds;
-    this.#audio.play().catch(() => {}); // `onerror` hears of a real failure
+    if (!this.#audio.src || seconds >= this.#audio.duration) return this.#audio.pause();
+    this.#audio.currentTime = seconds;
+    this.#audio.play().catch(() => {}); // it was paused before it could start
   }
 
   stop() {
@@ -45,7 +46,7 @@ export class Clock {
   /** In seconds. It starts again after `duration`. */
   time(duration) {
     const { paused, currentTime } = this.#audio;
-    if (!paused) this.#origin = now() - Math.max(0, currentTime - this.#sound.start);
+    if (!paused) this.#origin = now() - currentTime;
     if (now() - this.#origin >= duration) this.start((now() - this.#origin) % duration);
     return now() - this.#origin;
   }

@@ -2,7 +2,6 @@
 
 import { Clock } from "./clock.js";
 import { byId, onPress, setText, setUsable } from "./common.js";
-import { notify } from "./header.js";
 import { Reel } from "./reel.js";
 import { panes } from "./stage.js";
 import { look, view } from "./view.js";
@@ -10,20 +9,20 @@ import { look, view } from "./view.js";
 const FINEST = 2000; // marks on the bar of frames that are ready
 
 const slider = byId("frame");
-const clock = new Clock(() => notify("This browser cannot play that sound. Try MP3 or WAV."));
+const clock = new Clock(byId("sound"));
 const reels = new Map(); // by pane
-let film = null; // the latest version's frames, rate and sound
+let film = null; // the latest version's frames and rate
 let shown = null; // the frame of the reels that is on the stage
 let isFetching = false;
 
 export function showFilm({ latest, problems }) {
   film = latest?.film;
   byId("film").hidden = !film;
-  byId("mute").hidden = !film?.sound;
+  byId("mute").hidden = !latest?.sound;
   slider.disabled = !film || problems.length > 0;
   setUsable(byId("play"), !slider.disabled);
   if (slider.disabled) pause();
-  clock.use(film?.sound ?? null);
+  clock.use(latest?.sound ?? null);
   panes.forEach(followReel);
   if (!film) return;
   slider.max = film.frames - 1;
