@@ -126,7 +126,7 @@ def test_a_mask_is_watched_for_as_long_as_it_is_used(watch):
         preview.catch_up()
         assert preview.is_faithful()
     preview.look(compared=1)
-    assert preview.state.details()["changes"] == ["The mask mask.png changed."]
+    assert preview.details["changes"] == ["The mask mask.png changed."]
     preview.save(RECIPE)
     Path("mask.png").unlink()
     assert not preview.previewer.is_outdated()
@@ -258,7 +258,7 @@ def test_a_comparison_marks_lines_and_names_settings(watch):
     preview = watch("wrap: none\n" + RECIPE)
     preview.save(RECIPE.replace("1.5", "2").replace("1:", "2:") + "seed: 3\n")
     preview.look(compared=1)
-    details = preview.state.details()
+    details = preview.details
     assert [mark for mark, _ in details["recipes"][0]["lines"] if mark != "same"] == [
         *("removed", "was", "now", "was", "now", "added")
     ]
@@ -293,7 +293,7 @@ def test_a_file_of_hacks_is_run_again_when_it_is_saved(watch, monkeypatch):
     preview.save(OWN_HACK.replace("+ 1", "+ 2"), "mine.py")
     assert preview.is_faithful() and (pixels(preview.latest.preview) != before).any()
     preview.look(frame=3, compared=1)
-    assert preview.state.details()["changes"] == ["The code of lift changed."]
+    assert preview.details["changes"] == ["The code of lift changed."]
     assert "code of its hacks has changed" in preview.state.panes["earlier"].fault
 
 

@@ -12,6 +12,7 @@ from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.recipe.editing import values_of
 from ganrecipe.watch.controls.panel import panel
 from ganrecipe.watch.controls.written import WrittenRecipe
+from ganrecipe.watch.details import Details
 from ganrecipe.watch.recipe_file import RecipeFile
 from tests.helpers.watching import FILM, RECIPE, pixels, save, saved, watch
 
@@ -24,7 +25,7 @@ VARIABLES = "vars: {gain: 1, n: 2, name: alp}\nseed: ${{ n }}\n" + RECIPE.replac
 
 
 def controls(preview):
-    found = preview.state.controls
+    found = preview.details["controls"]
     return {
         each["label"]: each
         for group in (found["variables"], *(chain["controls"] for chain in found["chains"]))
@@ -131,7 +132,7 @@ def test_a_chain_moves_past_another_and_is_switched_off(watch):
     preview.do("discard")
     assert preview.do("switch", "multiply 1", False) == RECIPE.replace("- m", "#~ - m")
     preview.do("keep")
-    assert preview.is_faithful() and not preview.state.controls["chains"][1]["isOn"]
+    assert preview.is_faithful() and not preview.details["controls"]["chains"][1]["isOn"]
     assert preview.do("switch", "multiply 1", True) == RECIPE
 
 
@@ -184,7 +185,7 @@ def test_a_locked_cell_stays_as_it_is(watch, grid):
 
 def test_every_listed_class_can_be_given_to_a_cell(watch):
     preview = watch()
-    classes = preview.state.classes()
+    classes = Details(preview.state).classes()
     known = preview.latest.version.first.model.architecture.known_classes
     assert sorted(known.find(name) for name, _ in classes) == list(range(1000))
     assert preview.do("reclass", 1, "stone wall", "") == RECIPE.replace("valley", "stone wall")

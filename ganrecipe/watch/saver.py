@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ganrecipe.engine.options import Options
@@ -62,12 +62,12 @@ class Saver:
     def _save(self, text: str, name: str) -> None:
         paths: list[Path] = []
         try:
-            work = self.page.draft.file.work(text, Inputs(device=self.options.device))
-            _, height, width = work.plan().box.size
-            self._done, self._total = 0, work.frames * height * width
-            shown = edition_of(work, self.page.draft.file.changes)[:1]
+            file = self.page.draft.file
+            work = replace(file, changes=()).work(text, Inputs(device=self.options.device))
+            shown = edition_of(work, file.changes)[0]
+            self._done, self._total = 0, shown.work.frames * shown.work.plan().box.area
             render_edition(
-                shown, _Reporting(self.options, self._advance), _Noting(noted=paths), name
+                [shown], _Reporting(self.options, self._advance), _Noting(noted=paths), name
             )
             outcome: Json = {"message": f"Saved {paths[0]}"}
         except _Stopped:

@@ -31,9 +31,9 @@ _KINDS = {
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # any port: it may be forwarded
 _LONGEST_BODY = 30_000  # bytes, which can list every cell
 _PATIENCE = 20  # seconds that a request for the next state may wait
-# A page sends one request at a time, and an answer waits this long for the picture. So a drag does
-# not cancel every picture before it is seen, nor spend the processor on values that nobody sees.
-_PACE = 0.5  # seconds
+# A page sends one request at a time, and within a gesture the answer waits this long for the
+# picture. So a drag neither cancels every picture, nor is spent on values that nobody sees.
+_PACE = 1.5  # seconds
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
     " img-src 'self'; media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none';"
@@ -164,7 +164,7 @@ class _Handler(BaseHTTPRequestHandler):
         except Exception as error:
             return Reply.of(in_a_sentence(error))._replace(status=HTTPStatus.CONFLICT)
         finally:
-            self.server.state.wait_for_picture(_PACE)
+            self.server.state.wait_for_picture(_PACE if "gesture" in body else 0)
         return Reply.of(None)
 
     def _body(self) -> object:

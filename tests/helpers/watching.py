@@ -8,6 +8,7 @@ import pytest
 import ganrecipe
 from ganrecipe.engine.options import Options
 from ganrecipe.watch.actions import Actions
+from ganrecipe.watch.details import Details
 from ganrecipe.watch.previewer import Previewer
 from ganrecipe.watch.recipe_file import RecipeFile
 from ganrecipe.watch.state import PageState
@@ -62,6 +63,10 @@ class Watch:
     @property
     def latest(self):
         return self.state.panes["latest"]
+
+    @property
+    def details(self):
+        return Details(self.state).as_json()
 
     @property
     def versions(self):

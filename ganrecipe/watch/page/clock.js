@@ -46,9 +46,11 @@ export class Clock {
   /** In seconds. It starts again after `duration`. */
   time(duration) {
     const { paused, currentTime } = this.#audio;
+    this.#audio.loop = Math.abs(this.#audio.duration - duration) < 0.01; // which leaves no gap
     if (!paused) this.#origin = now() - currentTime;
-    if (now() - this.#origin >= duration) this.start((now() - this.#origin) % duration);
-    return now() - this.#origin;
+    const seconds = now() - this.#origin;
+    if (seconds >= duration && (paused || !this.#audio.loop)) this.start(seconds % duration);
+    return seconds % duration;
   }
 }
 

@@ -14,6 +14,11 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Setting a canvas's size clears it, even if the size is the same. */
+export function resize(canvas, width, height) {
+  if (width !== canvas.width || height !== canvas.height) Object.assign(canvas, { width, height });
+}
+
 /** Unlike a disabled button, it keeps the focus. */
 export function setUsable(button, isUsable) {
   button.ariaDisabled = !isUsable;

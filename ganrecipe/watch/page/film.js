@@ -79,7 +79,7 @@ async function showNearest(frame) {
 function tick() {
   if (!clock.isRunning) return;
   const frame = Math.floor(clock.time(film.frames / film.rate) * film.rate) % film.frames;
-  showNumber(frame);
+  if (frame !== slider.valueAsNumber) showNumber(frame);
   showNearest(frame);
   requestAnimationFrame(tick);
 }

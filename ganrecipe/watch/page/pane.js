@@ -1,6 +1,6 @@
 // One version on the stage: its picture, a mural's tiles over that, or a frame that is playing.
 
-import { setText } from "./common.js";
+import { resize, setText } from "./common.js";
 import { Sheet } from "./sheet.js";
 import { view } from "./view.js";
 
@@ -12,6 +12,7 @@ export class Pane {
   #tiles = new Map(); // sheets by name, the latest last
   #passing = null; // a frame of the reel, which stands in for the picture
   #placement = { centre: [0.5, 0.5], scale: 1 };
+  #names = ""; // of what is shown
   #isPlaying = false;
   #isDue = false;
 
@@ -33,8 +34,12 @@ export class Pane {
     this.figure.hidden = !state;
     if (state?.preview) this.sheet.show(state.preview);
     else this.sheet.clear();
-    for (const tile of state?.tiles ?? []) this.#tile(tile.name).show(tile);
-    this.draw();
+    const { version, frame, fault, reel, tiles = [] } = state ?? {};
+    for (const tile of tiles) this.#tile(tile.name).show(tile);
+    const names = [isCompared, version, frame, fault, reel?.name, this.isPainted];
+    names.push(tiles.map(({ name }) => name));
+    if (this.#names !== String(names)) this.draw(); // most news is only of progress
+    this.#names = String(names);
   }
 
   playsOn(isPlaying) {
@@ -71,7 +76,8 @@ export class Pane {
     this.#isDue = false;
     const { canvas, figure, state } = this;
     const [width, height] = [figure.clientWidth, figure.clientHeight].map(inDevicePixels);
-    Object.assign(canvas, { width, height }); // which clears it
+    resize(canvas, width, height);
+    canvas.getContext("2d").clearRect(0, 0, width, height);
     if (!state) return;
     if (this.#passing && this.#isOvertaken(this.#passing)) this.pass(null);
     const passing = this.#passing;

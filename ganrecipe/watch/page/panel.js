@@ -16,8 +16,8 @@ export async function showPanel(now = state) {
   state = now;
   if (!state?.latest) return;
   showVersionButtons(state);
-  if (isFetching || occasion() === fetched) return;
-  const { count, isAnswered } = asked;
+  if (isFetching || !asked.isAnswered || occasion() === fetched) return;
+  const { count } = asked;
   [fetched, isFetching] = [occasion(), true];
   const details = await getJson("details");
   isFetching = false;
@@ -25,14 +25,14 @@ export async function showPanel(now = state) {
   showVersion(details);
   showCells(details.latest);
   // Controls that the artist is moving are ahead of ganrecipe, and must not be pulled back.
-  if (details.isCurrent && isAnswered && count === asked.count) showControls(details);
+  if (count === asked.count) showControls(details);
   byId("version").hidden = byId("controls").hidden = false;
   showPanel();
 }
 
 function occasion() {
   const { readings, latest, earlier } = state;
-  return String([readings, latest.id, earlier?.id, asked.count, asked.isAnswered]);
+  return String([readings, latest.id, earlier?.id, asked.count]);
 }
 
 function showControls({ controls, latest }) {

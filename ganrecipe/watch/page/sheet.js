@@ -1,6 +1,6 @@
 // A copy of one preview, which is painted block by block over the one before it.
 
-import { element } from "./common.js";
+import { element, resize } from "./common.js";
 import { get } from "./server.js";
 
 export class Sheet {
@@ -34,10 +34,7 @@ export class Sheet {
       .then(async (reply) => createImageBitmap(await reply.blob()))
       .catch(() => null); // it has been let go of, or ganrecipe has stopped
     if (block && wanted.turn >= this.#turn) {
-      const [, , width, height] = bounds;
-      if (width !== this.canvas.width || height !== this.canvas.height) {
-        Object.assign(this.canvas, { width, height });
-      }
+      resize(this.canvas, ...bounds.slice(2));
       this.canvas.getContext("2d").drawImage(block, ...blocks[index]);
       this.#turn = wanted.turn;
       wanted.painted++;
