@@ -11,6 +11,7 @@ import ganrecipe
 from ganrecipe.engine.drawing import Drawing
 from ganrecipe.engine.execute import execute
 from ganrecipe.engine.options import Options
+from ganrecipe.hacks.stages import AppliedWhole
 from ganrecipe.kernels import backend, onednn
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps import randomness
@@ -55,7 +56,15 @@ def test_every_stage_runs_on_another_device(deep, tmp_path):
                 ganrecipe.render(recipe, model)
             stages = load_plan(recipe, model).picture.lineage()
             seen.update(kind for stage in stages for kind in type(stage).__mro__)
-    assert kinds_of_stage() - {WithResiduals} <= seen  # which test_fitting.py runs there
+    banded = SMALL | {
+        "grid": [{"band": [0, 0.5], "cells": ["alp", "hay"]}] * 2,
+        "hacks": {1: ["fuse"]},
+    }
+    for finish in {"wrap": "half-drop"}, {"output": {"bleed": 4, "palette": ["red", "tan"]}}:
+        with fake_gpu():
+            ganrecipe.render(banded | finish)
+        seen.update(map(type, load_plan(banded | finish).picture.lineage()))
+    assert kinds_of_stage() - {WithResiduals, AppliedWhole} <= seen  # which other tests run there
 
 
 def traffic(model, side, elements, hacks):

@@ -1,6 +1,8 @@
 """Hacks and model families from other packages."""
 
 import importlib
+import math
+import random
 import sys
 
 import numpy as np
@@ -12,11 +14,14 @@ from pydantic import ConfigDict, Field
 from safetensors.torch import save_file
 
 import ganrecipe
+from ganrecipe import plugin_files
 from ganrecipe.hacks.registry import HACKS
 from ganrecipe.identity import plug_in_hash
 from ganrecipe.models.registry import FAMILIES
 from tests import reference
 from tests.helpers.examples import EXAMPLES, ROOT, load_plan
+from tests.helpers.fake_gpu import fake_gpu
+from tests.helpers.tiling import draw_in_pieces
 from tests.reference import difference
 
 FAMILY = ROOT / "tests" / "helpers" / "tiny_family.py"
@@ -37,6 +42,7 @@ def own_registries(monkeypatch, here):
     monkeypatch.syspath_prepend(here)
     for registry in (HACKS, FAMILIES):
         monkeypatch.setattr(registry, "loaded", dict(registry.loaded))
+    monkeypatch.setattr(plugin_files, "loaded", {})
     yield
     for name in ("mine", "helper"):
         sys.modules.pop(name, None)
@@ -139,3 +145,77 @@ def test_a_crash_in_a_hack_names_its_file_and_line(cli, write, here, base, metho
     importlib.import_module("mine")
     status, _, message = cli("render", write("r.yaml", RECIPE))
     assert (status, f"{here / 'mine.py'}:5: ZeroDivisionError" in message) == (1, True), message
+
+
+def test_a_file_of_hacks_serves_every_command_and_can_be_run_again(cli, write, here):
+    write("r.yaml", RECIPE), write("code/random.py", HACK), write("code/helper.py", "GAIN = 2")
+    assert "--hacks" in cli("check", "r.yaml")[2]
+    for command in (
+        ["check", "r.yaml"],
+        ["plan", "r.yaml"],
+        ["hacks", "louder"],
+        ["render", "r.yaml"],
+    ):
+        assert cli(*command, "--hacks", "code/random.py")[0] == 0
+    assert "up to date" in cli("render", "r.yaml", "--hacks", "code/random.py")[2]
+    write("code/helper.py", "GAIN = 3")
+    assert cli("render", "r.yaml", "--hacks", "code/random.py")[0] == 0
+    thrice = ganrecipe.render("r.yaml", set={"hacks.4": [{"multiply": 3}]})
+    assert difference(Image.open("out/r.png"), thrice) <= 1
+    assert plugin_files.loaded[here / "code/random.py"] == set(here.glob("code/*.py"))
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("x = (", "mine.py:1"),
+        ("\nimport nothing_like_it", "mine.py:2"),
+        ("x = 1", "defines no hack"),
+    ],
+)
+def test_a_bad_file_of_hacks_is_explained(cli, write, code, advice):
+    status, _, message = cli("check", write("r.yaml", RECIPE), "--hacks", write("mine.py", code))
+    assert status == 2
+    assert advice in message
+
+
+@pytest.mark.filterwarnings("ignore:__array_wrap__", "ignore:__array__")
+def test_a_move_gets_tensors_and_may_use_numpy_on_them(write):
+    @ganrecipe.register
+    class WithTorch(ganrecipe.Move):
+        def source(self, x, y, frame, seed):
+            return x + 0.1 * torch.sin(9 * y), torch.where(x > 0.5, y, 1 - y)
+
+    @ganrecipe.register
+    class WithNumpy(ganrecipe.Move):
+        def source(self, x, y, frame, seed):
+            return x + 0.1 * np.sin(9 * y), np.where(x > 0.5, y, 1 - y)
+
+    write("r.yaml", RECIPE)
+    pictures = (
+        ganrecipe.render("r.yaml", set={"hacks.4": [n]}) for n in ("with_torch", "with_numpy")
+    )
+    assert difference(*pictures) <= 1
+
+
+def test_a_hack_can_have_the_whole_map(write):
+    sizes = []
+
+    @ganrecipe.register
+    class Louder(ganrecipe.Filter):
+        def reach(self):
+            return math.inf
+
+        def apply(self, z, at):
+            sizes.append(tuple(z.shape))
+            return z.flip(3)
+
+    recipe = {"model": "vista-128", "grid": [["alp", "hay"]], "hacks": {7: ["louder"]}}
+    picture, region = draw_in_pieces(recipe, None, random.Random(1))
+    flipped = np.asarray(ganrecipe.render(recipe, set={"hacks.7": [{"flip": "x"}]}))
+    assert difference(picture[region], flipped[region]) <= 1
+    assert set(sizes) == {(1, 48, 64, 64)}
+    with fake_gpu():
+        ganrecipe.render(recipe)
+    with pytest.raises(ganrecipe.RecipeError, match="earlier layer"):
+        ganrecipe.render(recipe, set={"hacks.1.tile": 40})

@@ -6,8 +6,10 @@ from typing import Any
 from ganrecipe.engine.drawing import Pixels
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
+from ganrecipe.output.trailer import png_chunk
 from ganrecipe.recipe.output import Output, Profile
 
+_PNG_HEADER = 33  # bytes of the signature and IHDR
 _CLASSIC_TIFF = 4 * 10**9  # bytes of pixels that are sure to fit under its 4 GiB of offsets
 
 
@@ -39,11 +41,13 @@ def encode(
         if channels == 4 and (output.format == "jpeg" or (profile and profile.space == "CMYK")):
             image = image.flatten(background=2**output.bits - 1)
         image = profile.converted(image) if profile else image
+        settings = _settings(output, image.bands * image.width * image.height * output.bits // 8)
+        settings["profile"] = str(profile.path) if profile else "srgb"
+        if xmp and output.format == "png":
+            return _save_png(image, xmp, path, settings)
         if xmp:
             image.set_type(pyvips.GValue.blob_type, "xmp-data", xmp)
-        save = getattr(image, f"{output.format}save")
-        settings = _settings(output, image.bands * image.width * image.height * output.bits // 8)
-        save(str(path), profile=str(profile.path) if profile else "srgb", **settings)
+        getattr(image, f"{output.format}save")(str(path), **settings)
     except pyvips.Error as error:
         path.unlink(missing_ok=True)
         reason = error.detail.strip().partition("\n")[0]
@@ -51,6 +55,20 @@ def encode(
             f"Could not write the {output.format} file ({reason}).\nMake sure that the disk has"
             " room, then run this again: the pixels that were drawn are kept."
         ) from None
+
+
+def _save_png(image: Any, xmp: bytes, path: Path, settings: dict[str, Any]) -> None:
+    """libvips would compress the XMP as Latin-1 text, and the standard asks for plain iTXt."""
+    import pyvips
+
+    chunk = png_chunk(b"XML:com.adobe.xmp" + bytes(5) + xmp, b"iTXt")
+    with path.open("wb+", buffering=0) as file:
+        file.seek(len(chunk))
+        image.pngsave_target(pyvips.Target.new_to_descriptor(file.fileno()), **settings)
+        file.seek(len(chunk))
+        header = file.read(_PNG_HEADER)
+        file.seek(0)
+        file.write(header + chunk)
 
 
 def _settings(output: Output, size: int) -> dict[str, Any]:

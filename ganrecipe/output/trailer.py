@@ -20,8 +20,8 @@ class Container(NamedTuple):
     states_its_size: bool = False  # in its header, as RIFF does
 
 
-def _png_chunk(text: bytes, kind: bytes = b"noTE") -> bytes:
-    """The letters' case marks it as private, and tells editors to drop it."""
+def png_chunk(text: bytes, kind: bytes = b"noTE") -> bytes:
+    """The default's case marks it as private, and tells editors to drop it."""
     return struct.pack(">I", len(text)) + kind + text + struct.pack(">I", zlib.crc32(kind + text))
 
 
@@ -30,7 +30,7 @@ _MP4 = Container(lambda text: struct.pack(">I", len(text) + 8) + b"free" + text)
 _TIFF = Container(bytes)  # nothing in a TIFF points at these bytes
 
 CONTAINERS = {
-    ".png": Container(_png_chunk, _png_chunk(b"", b"IEND")),
+    ".png": Container(png_chunk, png_chunk(b"", b"IEND")),
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
     ".tif": _TIFF,

@@ -82,7 +82,7 @@ def _for_h264(stream: Any, rate: Fraction, quality: int) -> Convert:
 
 
 def _for_prores(stream: Any, rate: Fraction, quality: int) -> Convert:
-    stream.pix_fmt, stream.options = "yuv444p10le", {"profile": "4444", "vendor": "apl0"}
+    stream.pix_fmt, stream.options = "yuv444p10le", {"profile": "4444xq", "vendor": "apl0"}
     return _in_bt709(stream)
 
 

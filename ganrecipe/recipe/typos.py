@@ -3,6 +3,7 @@
 import re
 
 DECIMAL_COMMA = "If a comma here is a decimal comma, write a point: 0.5, not 0,5."
+COLOUR = "A # starts a comment, so a colour's code goes in quotes: '#1d3557'."
 NO_COLON = "A key is followed by a colon and a space, as in `seed: 0`."
 
 _SIGNS = {
@@ -20,6 +21,6 @@ _SIGNS = {
 def suspect(line: str) -> str:
     """The remedy for a slip in a line that is known to have a problem, if it shows one."""
     if re.search(r"[\s\[,]#[0-9a-fA-F]{6}\b", line[:1000]):
-        return "A # starts a comment, so a colour's code goes in quotes: '#1d3557'."
+        return COLOUR
     code = re.split(r"(?:^|\s)#", line[:1000])[0]
     return next((remedy for sign, remedy in _SIGNS.items() if re.search(sign, code)), "")

@@ -110,6 +110,10 @@ class _Reader:
             place, cause = slip[0], typos.suspect(slip[0].text) or slip[1]
         if not cause and error.context_mark and "flow" in str(error.context):
             place, cause = self.place(error.context_mark), "Close the bracket that opens here."
+            # The parser may not see that until the end, if a colour's # has made it a comment.
+            lines = enumerate(self.text.splitlines()[: place.line], start=1)
+            for number, line in (each for each in lines if typos.suspect(each[1]) == typos.COLOUR):
+                place, cause = Place(place.file, number, line.index("#") + 1, line), typos.COLOUR
         cause = cause or "Check the indentation, and that every bracket and quote so far is closed."
         return Problem(place, f"This is not valid YAML: {error.problem}", cause)
 

@@ -53,7 +53,8 @@ def edition_of(work: Work, changes: Changes) -> list[Member]:
         for name, values in series.items()
         if all(axis[0].name not in (name, f"vars.{name}") for axis in given)
     ]
-    axes += [_meant(axis, work, given) for axis in given]
+    plain = _changed(work, tuple(axis[0] for axis in given if len(axis) == 1))
+    axes += [_meant(axis, plain) for axis in given]
     if math.prod(map(len, axes)) > limits.VARIANTS:
         raise UsageError(f"An edition has at most {limits.VARIANTS} pictures. Draw it in parts.")
     axes = [
@@ -70,15 +71,14 @@ def _choices(setting: str) -> list[Choice]:
     return [Choice(name.strip(), text, [setting]), *(split if values != [text.strip()] else [])]
 
 
-def _meant(axis: list[Choice], work: Work, given: list[list[Choice]]) -> list[Choice]:
+def _meant(axis: list[Choice], work: Work) -> list[Choice]:
     """`channels=0..63` and a title with a comma are single values, since the recipe takes them."""
     whole, *values = axis
     variable = work.document.variables.get(whole.name)
-    if variable and " " not in whole.text and ".." not in str(variable.value):
+    if not values or (variable and " " not in whole.text and ".." not in str(variable.value)):
         return values or [whole]
     try:
-        if values:
-            _changed(work, tuple(whole if other is axis else other[-1] for other in given)).plan()
+        work.changed(whole.changes).plan()
     except RecipeError:
         return values
     return [whole]
