@@ -165,3 +165,9 @@ def test_bad_input_is_refused(cli, write, old, new, advice):
 def test_a_variable_may_still_be_called_audio():
     recipe = {"model": "pocket", "vars": {"audio": {"level": 3}}, "grid": [["alp"]]}
     assert Work.open(recipe | {"seed": "${{ audio.level }}"}).plan().loaded.recipe.seed == 3
+
+
+def test_check_looks_at_the_loudest_frame(cli, write):
+    save_sound("song.wav", drums([3.3], 20))
+    write("a.yaml", FILM.replace("multiply: ${{ 1 + 3", "dropout: ${{ 3").replace("0.5", "0.9"))
+    assert "in frame 33" in cli("check", "a.yaml")[2]

@@ -49,6 +49,10 @@ class Sound:
             self._curves[key] = values.tolist()
         return self._curves[key]
 
+    def extremes(self) -> set[int]:
+        """The frames at which the curves that have been read so far are lowest and highest."""
+        return {each.index(end(each)) for each in self._curves.values() for end in (min, max)}
+
     def _steps(self, name: str, hertz: tuple[float, ...]) -> Floats:
         if name in ("onset", "beat"):
             return self.track.onset if name == "onset" else self.track.beat

@@ -52,8 +52,9 @@ def _checked(work: Work) -> list[str]:
     """Its notices."""
     if animation := work.document.animation:
         work.check_video(first := work.plan(), first.box, animation.format)
-    frames = sorted({step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)})
-    return [notice for _, plan in work.plans(frames) for notice in plan.notices]
+    frames = {step * (work.frames - 1) // _FRAMES for step in range(_FRAMES + 1)}
+    frames |= sound.extremes() if (sound := work.document.sound) else set()
+    return [notice for _, plan in work.plans(sorted(frames)) for notice in plan.notices]
 
 
 @click.command()

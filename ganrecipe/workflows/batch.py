@@ -63,17 +63,18 @@ def render_edition(
     name: str = "picture",
     frames: slice | None = None,
     skips: bool = True,
-) -> None:
+) -> list[Path]:
     """Every member is checked before any is drawn, and their common layers are drawn once."""
     names = [_member_names(member, saving, name) for member in members]
     if len({(each.output, stem) for each, stem in names}) < len(members):
         raise UsageError("Two of the series would get the same file. Give it different values.")
     plans = [renderer.chosen(work.plan()) for work, _ in members] if len(members) > 1 else []
     renderer.share(plans)
-    cache = renderer.cache if plans else None
+    cache, paths = renderer.cache if plans else None, []
     for (work, _), (own, stem) in zip(members, names, strict=True):
         renderer.cache = cache
-        render_work(work, renderer, own, stem, frames, skips)
+        paths += render_work(work, renderer, own, stem, frames, skips)
+    return paths
 
 
 def _member_names(member: Member, saving: Saving, name: str) -> tuple[Saving, str]:
@@ -94,8 +95,8 @@ def render_work(
     name: str = "picture",
     frames: slice | None = None,
     skips: bool = True,
-) -> None:
-    """Draw a still or a film into its file, unless `skips` and that is up to date.
+) -> list[Path]:
+    """Draw a still or a film into its files, unless `skips` and they are up to date.
 
     `name` is what the file is called, if `saving` does not say.
     """
@@ -109,13 +110,15 @@ def render_work(
     saving.spare_inputs(path, work)
     if animation := work.document.animation:
         is_drawn = Film(work, renderer, saving, chosen, path).write(skips)
-        paths = [path, *([path.with_suffix(f".{animation.master}")] if animation.master else [])]
+        master = path.with_suffix(f".{animation.master}") if animation.master else path
+        paths = list(dict.fromkeys([path, master]))
         size = "{}×{}".format(*video_size(box, path.suffix.lower()[1:])) + f", {len(chosen)} frames"
     else:
         paths, is_drawn = _write_still(work, plan, renderer, saving, path, skips)
         size = f"{box.x.length}×{box.y.length}"
     seconds = show_seconds(time.perf_counter() - start) if is_drawn else "up to date"
-    tell(f"{', '.join(map(str, dict.fromkeys(paths)))}  {size}  {seconds}")
+    tell(f"{', '.join(map(str, paths))}  {size}  {seconds}")
+    return paths
 
 
 def _write_still(

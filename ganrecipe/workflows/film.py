@@ -49,7 +49,7 @@ class Film:
 
     def _write_video(self, skips: bool) -> bool:
         identities, dependencies = {}, dict[Dependency, None]()
-        for number, plan in self.work.plans(self.frames):
+        for number, plan in self._checked():
             identities[number] = self.renderer.identity(plan)
             dependencies |= dict.fromkeys(plan.loaded.dependencies())
         part = (
@@ -74,6 +74,12 @@ class Film:
                 video.encode_video(frames, self.box, animation, self.first.output, draft, samples)
                 target.replace_with(draft, record.attachment)
         return True
+
+    def _checked(self) -> Iterator[tuple[int, Plan]]:
+        with progress_bar("Checking the frames", len(self.frames)) as progress:
+            for each in self.work.plans(self.frames):
+                yield each
+                progress(1)
 
     def _videos(self, contents: str, skips: bool) -> Iterator[tuple[Target, Animation]]:
         """The video and any master, if they are to be written, each with its own format."""
@@ -122,7 +128,7 @@ class Film:
 
     def _write_pictures(self, skips: bool) -> bool:
         """x.png becomes x-0000.png, x-0001.png and so on. Those that are up to date are kept."""
-        targets = {n: self._picture(n, plan).targets[0] for n, plan in self.work.plans(self.frames)}
+        targets = {n: self._picture(n, plan).targets[0] for n, plan in self._checked()}
         due = {n: target for n, target in targets.items() if not (skips and target.is_current())}
         surplus = list(self._surplus())
         for path in [*(target.path for target in due.values()), *surplus]:
