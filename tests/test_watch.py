@@ -21,7 +21,7 @@ from ganrecipe.watch import painter, pictures, previewer, stamps
 from ganrecipe.watch.secret import Secret
 from ganrecipe.watch.server import serving
 from tests.helpers.examples import load_plan
-from tests.helpers.watching import FILM, MURAL, RECIPE, pixels, save, saved, watch
+from tests.helpers.watching import MURAL, RECIPE, TWO_FRAMES, pixels, save, saved, watch
 
 __all__ = ["watch"]  # a fixture
 
@@ -176,49 +176,50 @@ def test_changes_from_outside_apply(watch):
 
 
 def test_frames_belong_to_one_version_and_are_remembered(watch, computed):
-    preview = watch(FILM)
-    preview.look(frame=3)
-    assert preview.is_faithful(frame=3)
+    preview = watch(TWO_FRAMES)
+    preview.look(frame=1)
+    assert preview.is_faithful(frame=1)
     computed.clear()
     preview.look(frame=0)
     assert preview.versions == [1] and not computed and preview.is_faithful()
 
 
 def test_frames_are_drawn_ahead_from_coarse_to_fine(watch):
-    reel = watch(FILM).latest.reel
+    reel = watch(TWO_FRAMES.replace("2", "6")).latest.reel
     assert list(reel.frames) == [0, 4, 2, 1, 3, 5] and reel.ready() == "fc"
 
 
 def test_a_long_film_is_reduced_until_it_fits(monkeypatch):
-    monkeypatch.setattr(pictures, "_REEL", 10**6)
-    reel, image = pictures.Reel("", 100), ganrecipe.render({"grid": [["alp"]]}, "pocket")
+    monkeypatch.setattr(pictures, "_REEL", 10**5)
+    reel = pictures.Reel("", 20)
+    image = Image.effect_mandelbrot((512, 512), (-2, -1, 1, 1), 50).convert("RGB")
     while (frame := reel.next) is not None:
         reel.add(frame, image.copy())
-    assert len(reel.frames) == 100 and reel.weight <= 10**6
+    assert len(reel.frames) == 20 and reel.weight <= 10**5
 
 
 def test_a_fault_in_a_later_frame_is_reported(watch):
-    preview = watch(FILM + "    - noise: ${{ 0.5 - t }}\n")
-    assert preview.state.problems[0]["message"].endswith("in frame 4")
+    preview = watch(TWO_FRAMES + "    - noise: ${{ 0.5 - t }}\n")
+    assert preview.state.problems[0]["message"].endswith("in frame 1")
 
 
 def test_a_shortened_film_shows_its_last_frame(watch):
-    preview = watch(FILM)
-    preview.look(frame=5)
-    preview.save(FILM.replace("6", "2"))
-    assert preview.latest.frame == 1
+    preview = watch(TWO_FRAMES)
+    preview.look(frame=1)
+    preview.save(TWO_FRAMES.replace("2", "1"))
+    assert preview.latest.frame == 0
 
 
 def test_an_earlier_film_is_drawn_at_the_same_frame_with_its_own_mask(watch):
-    masked = FILM + "    - ablate: {mask: mask.png}\n"
+    masked = TWO_FRAMES + "    - ablate: {mask: mask.png}\n"
     Image.radial_gradient("L").save("mask.png")
-    preview, expected = watch(masked), ganrecipe.render("art.yaml", watch.model, frame=3)
+    preview, expected = watch(masked), ganrecipe.render("art.yaml", watch.model, frame=1)
     for angle in (0, 90, 180):  # more than the masks that outlive their plans
         Image.linear_gradient("L").rotate(angle).save("mask.png")
         preview.catch_up()
-    preview.look(frame=3, compared=1)
+    preview.look(frame=1, compared=1)
     assert abs(pixels(preview.state.panes["earlier"].preview) - expected).max() <= 1
-    assert preview.is_faithful(frame=3)
+    assert preview.is_faithful(frame=1)
 
 
 def test_a_mural_has_an_overview_and_true_tiles_where_the_page_looks(watch):
@@ -286,13 +287,13 @@ def test_a_file_of_hacks_is_run_again_when_it_is_saved(watch, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     save(OWN_HACK, "mine.py")
     plugin_files.load(Path("mine.py"))
-    preview = watch(FILM + "    - lift\n")
+    preview = watch(TWO_FRAMES + "    - lift\n")
     before = pixels(preview.latest.preview)
     preview.save(OWN_HACK + "(", "mine.py")
     assert "mine.py:8" in preview.state.problems[0]["message"]
     preview.save(OWN_HACK.replace("+ 1", "+ 2"), "mine.py")
     assert preview.is_faithful() and (pixels(preview.latest.preview) != before).any()
-    preview.look(frame=3, compared=1)
+    preview.look(frame=1, compared=1)
     assert preview.details["changes"] == ["The code of lift changed."]
     assert "code of its hacks has changed" in preview.state.panes["earlier"].fault
 

@@ -14,7 +14,7 @@ from ganrecipe.watch.controls.panel import panel
 from ganrecipe.watch.controls.written import WrittenRecipe
 from ganrecipe.watch.details import Details
 from ganrecipe.watch.recipe_file import RecipeFile
-from tests.helpers.watching import FILM, RECIPE, pixels, save, saved, watch
+from tests.helpers.watching import RECIPE, TWO_FRAMES, pixels, save, saved, watch
 
 __all__ = ["watch"]  # a fixture
 
@@ -228,7 +228,7 @@ def test_save_writes_what_render_would(watch, cli):
 
 
 def test_a_save_can_be_stopped(watch):
-    preview = watch(FILM)
+    preview = watch(TWO_FRAMES)
     with preview.previewer.saver.waiting():
         preview.actions.save()
         preview.actions.stop_saving()

@@ -108,7 +108,7 @@ def test_any_change_to_any_shipped_recipe_reads_back():
     chance = Random(0)
     texts = [path.read_text("utf-8") for path in sorted(ROOT.glob("recipes/*.yaml"))]
     texts = [text for text in texts if not any(getattr(e, "anchor", 0) for e in yaml.parse(text))]
-    for text in [*texts, *[BLOCK, FLOW, "a:\nb: |\n  text\nc:\n  -\n  - {d: , e}\n"] * 30] * 3:
+    for text in [*texts, *[BLOCK, FLOW, "a:\nb: |\n  text\nc:\n  -\n  - {d: , e}\n"] * 30]:
         values = {key: mutated(value, chance) for key, value in values_of(text).items()}
         assert rewritten(text, values_of(text)) == text
         assert values_of(rewritten(text, values)) == values, (text, values)

@@ -1,30 +1,87 @@
-"""Draws previews and frames, from the layers that earlier ones have left in the cache."""
+"""Draws panes, tiles, children and frames, from the layers that earlier ones left in the cache."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from PIL import Image
 
 from ganrecipe.engine.cache import FeatureCache
 from ganrecipe.engine.drawing import Pixels, opaque
 from ganrecipe.engine.options import Options
+from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box
 from ganrecipe.plan.plan import Plan
 from ganrecipe.render.executor import Job
 from ganrecipe.render.renderer import Renderer
+from ganrecipe.watch import murals
 from ganrecipe.watch.pictures import Preview, PreviewBlock
+from ganrecipe.watch.state import Brood, PageState, Pane
+from ganrecipe.watch.version import Version
 
 _CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
+_CHILD = 512  # pixels along the longer side
 
 
 class Painter:
-    def __init__(self, options: Options, tick: Callable[[float | None], object]) -> None:
-        """`tick` is called after each small task with the share that is done, and may raise."""
-        self._cache = FeatureCache(_CACHE)
-        self._renderer, self._tick = Renderer(options, self._cache), tick
+    """What has been drawn before is not drawn again."""
 
-    def favour(self, plan: Plan) -> None:
-        """Have the cache keep as many of its steps as fit. The early ones are smallest."""
+    def __init__(
+        self, page: PageState, options: Options, tick: Callable[[float | None], object]
+    ) -> None:
+        """`tick` is called after each small task with the share that is done, and may raise."""
+        self.page, self._previews, self._tick = page, page.previews, tick
+        self._cache = FeatureCache(_CACHE)
+        self._renderer = Renderer(options, self._cache)
+
+    def draw_pane(self, side: str, version: Version, frame: int) -> None:
+        """The picture that is there stays until there is something to put in its place."""
+
+        def show(preview: Preview) -> None:
+            old = self.page.panes.get(side)
+            tiles = old.tiles if old and old.preview is preview else []
+            reel = (
+                self._previews.reel(version.name(None), version.frames)
+                if version.animation
+                else None
+            )
+            self.page.show(side, Pane(version, frame, preview, "", tiles, reel))
+
+        if preview := self._previews.finished(version.name(frame)):
+            return show(preview)
+        plan = murals.at_a_glance(version.plan(frame))
+        if side == "latest":
+            self._favour(plan)
+        return self._finish(self._previews.preview(version.name(frame), _whole(plan)), plan, show)
+
+    def draw_tiles(self, pane: Pane, window: murals.Extent) -> None:
+        version, frame = pane.version, pane.frame
+        wanted = murals.tiles_in(plan := version.plan(frame), window)
+        pane.tiles = [self._previews.preview(version.name(frame, tile), tile) for tile in wanted]
+        for tile in pane.tiles:
+            self._favour(plan)
+            self._finish(tile, plan, lambda _: self.page.report(self.page.progress))
+
+    def draw_children(self, brood: Brood) -> None:
+        for child in brood.children[len(brood.previews) :]:
+            plan = murals.at_a_glance(child.plan, _CHILD).reduced(_CHILD)
+            preview = self._previews.preview(plan.identity, _whole(plan))
+            with suppress(GanrecipeError):  # one that overflows stays blank
+                self._finish(preview, plan, lambda _: None)
+            with self.page.changing():
+                brood.previews.append(preview)
+
+    def draw_ahead(self, pane: Pane) -> bool:
+        """One more frame of its reel, if there is one to draw."""
+        if pane.reel is None or (frame := pane.reel.next) is None:
+            return False
+        plan = murals.at_a_glance(pane.version.plan(frame))
+        pixels = self._renderer.pixels(plan, progress=lambda _: self._tick(None))
+        pane.reel.add(frame, Image.fromarray(opaque(pixels)))
+        return True
+
+    def _favour(self, plan: Plan) -> None:
+        """Have the cache keep as many of its steps as fit. The early ones are the smallest."""
         stages, room = [], self._cache.capacity * 3 // 4
         for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
             elements = stage.shape.box.area * stage.shape.channels
@@ -33,28 +90,28 @@ class Painter:
                 room -= elements
         self._cache.want(stages)
 
-    def finish(self, preview: Preview, plan: Plan, on_block: Callable[[], object]) -> None:
+    def _finish(self, preview: Preview, plan: Plan, on_block: Callable[[Preview], object]) -> None:
         """Draw the blocks that it lacks."""
-        drawing, start = self._renderer.prepare(plan, preview.bounds), time.monotonic()
-        x, y, width, height = preview.bounds
+        if preview.is_finished:
+            return
+        start, (x, y, width, height) = time.monotonic() - preview.seconds, preview.bounds
+        drawing = self._renderer.prepare(plan, preview.bounds)
         drawn = {(x + block.left, y + block.top) for block in preview.blocks}
         missing = [box for box in drawing.blocks if (box.x.start, box.y.start) not in drawn]
-        done = width * height - float(sum(box.area for box in missing))
+        left = float(sum(box.area for box in missing))
 
         def add(box: Box, pixels: Pixels) -> None:
             preview.blocks.append(PreviewBlock(box.x.start - x, box.y.start - y, opaque(pixels)))
             preview.is_finished = len(preview.blocks) == len(drawing.blocks)
-            on_block()
+            on_block(preview)
 
         def advance(pixels: float) -> None:
-            nonlocal done
-            done += pixels
-            preview.seconds = before + time.monotonic() - start
-            self._tick(done / (width * height))
+            nonlocal left
+            left, preview.seconds = left - pixels, time.monotonic() - start
+            self._tick(1 - left / (width * height))
 
-        before = preview.seconds
         self._renderer.run([Job(drawing, missing, add)], advance)
 
-    def image(self, plan: Plan) -> Image.Image:
-        pixels = self._renderer.pixels(plan, progress=lambda _: self._tick(None))
-        return Image.fromarray(opaque(pixels))
+
+def _whole(plan: Plan) -> murals.Bounds:
+    return 0, 0, plan.box.x.length, plan.box.y.length

@@ -94,7 +94,22 @@ class Previews:
         self.capacity = capacity
         self.items: OrderedDict[str, Preview | Reel] = OrderedDict()
 
-    def use(self, name: str) -> Preview | Reel | None:
+    def finished(self, name: str) -> Preview | None:
+        found = self._use(name)
+        return found if isinstance(found, Preview) and found.is_finished else None
+
+    def preview(self, name: str, bounds: Bounds) -> Preview:
+        """The one of that name, or else an empty one."""
+        if not isinstance(found := self._use(name), Preview):
+            found = self.items[name] = Preview(name, bounds)
+        return found
+
+    def reel(self, name: str, length: int) -> Reel:
+        if not isinstance(found := self._use(name), Reel):
+            found = self.items[name] = Reel(name, length)
+        return found
+
+    def _use(self, name: str) -> Preview | Reel | None:
         if name in self.items:
             self.items.move_to_end(name)
         return self.items.get(name)

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ganrecipe import files
+from ganrecipe import files, limits
 from ganrecipe.errors import UsageError
 from ganrecipe.inputs import Inputs
 from ganrecipe.loading.work import Work
@@ -29,11 +29,13 @@ class RecipeFile:
     def write(self, text: str, instead_of: str) -> None:
         """In the file's own encoding, and only if it still says `instead_of`."""
         data = yaml_text.read_bytes(self.path)
-        mark = _BOM * _decoded(data).startswith(_BOM)
+        data = (_BOM * _decoded(data).startswith(_BOM) + text).encode(*_codec(data))
+        if len(data) > limits.FILE_BYTES:
+            raise UsageError(f"A recipe has at most {limits.FILE_BYTES:,} bytes. Undo the change.")
         if not os.access(self.path, os.W_OK):
             raise UsageError(f"{self.path} is read-only. Make it writable, and try again.")
         with files.replacing(self.path) as draft:
-            draft.write_bytes((mark + text).encode(*_codec(data)))
+            draft.write_bytes(data)
             if self.read() != instead_of:  # as late as can be
                 raise UsageError(f"{self.path} was saved just now. Look again, and then try again.")
 

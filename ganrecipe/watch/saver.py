@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 
 from ganrecipe.engine.options import Options
 from ganrecipe.errors import UsageError
@@ -60,16 +59,15 @@ class Saver:
             self._may_go_on.set()
 
     def _save(self, text: str, name: str) -> None:
-        paths: list[Path] = []
         try:
             file = self.page.draft.file
             work = replace(file, changes=()).work(text, Inputs(device=self.options.device))
             shown = edition_of(work, file.changes)[0]
             self._done, self._total = 0, shown.work.frames * shown.work.plan().box.area
-            render_edition(
-                [shown], _Reporting(self.options, self._advance), _Noting(noted=paths), name
-            )
-            outcome: Json = {"message": f"Saved {paths[0]}"}
+            renderer = _Reporting(self.options, self._advance)
+            first, *others = render_edition([shown], renderer, Saving(), name)
+            more = f" and {len(others)} more" if others else ""
+            outcome: Json = {"message": f"Saved {first}{more}"}
         except _Stopped:
             outcome = {"message": "Stopped saving. Save goes on from where it stopped."}
         except Exception as error:
@@ -98,12 +96,3 @@ class _Reporting(Renderer):
 
     def run(self, jobs: Iterable[Job], progress: Progress = lambda pixels: None) -> None:
         super().run(jobs, lambda pixels: (progress(pixels), self.report(pixels)))
-
-
-@dataclass(frozen=True)
-class _Noting(Saving):
-    noted: list[Path] = field(default_factory=list)
-
-    def path(self, usual: str) -> Path:
-        self.noted.append(super().path(usual))
-        return self.noted[-1]

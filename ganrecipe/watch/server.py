@@ -165,7 +165,7 @@ class _Handler(BaseHTTPRequestHandler):
             return Reply.of(in_a_sentence(error))._replace(status=HTTPStatus.CONFLICT)
         finally:
             self.server.state.wait_for_picture(_PACE if "gesture" in body else 0)
-        return Reply.of(None)
+        return Reply.of(self.server.state.revision)
 
     def _body(self) -> object:
         length = self.headers.get("Content-Length", "")

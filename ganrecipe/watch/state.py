@@ -47,6 +47,10 @@ class Pane:
     tiles: list[Preview] = field(default_factory=list)  # of a mural, those in sight
     reel: Reel | None = None
 
+    @property
+    def frames_ready(self) -> int:
+        return len(self.reel.frames) if self.reel else 0
+
     def as_json(self) -> Json:
         version, animation = self.version, self.version.animation
         return {
@@ -125,7 +129,17 @@ class PageState:
                 "saving": self.saving,
             } | {side: pane.as_json() for side, pane in self.panes.items()}
 
-    def trim(self) -> None:
+    def show(self, side: str, pane: Pane | None) -> None:
+        with self.changing():
+            others = {name: each for name, each in self.panes.items() if name != side}
+            self.panes = others | {side: pane} if pane else others
+
+    def report(self, progress: float | None) -> None:
+        with self.changing():
+            self.progress = progress
+            self._trim()
+
+    def _trim(self) -> None:
         """Let go of previews that there is no room for, but of none that is shown or pinned."""
         shown = [x for pane in self.panes.values() for x in (pane.preview, pane.reel, *pane.tiles)]
         shown += self.view.brood.previews if self.view.brood else []

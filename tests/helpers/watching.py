@@ -15,6 +15,7 @@ from ganrecipe.watch.state import PageState
 
 RECIPE = "grid: [[alp, valley]]\nhacks:\n  1: [pack]\n  5:\n    - multiply: 1.5\n"
 FILM = "animation: {frames: 6, loop: true}\n" + RECIPE.replace("1.5", "${{ 1 + t }}")
+TWO_FRAMES = "animation: {frames: 2}\ngrid: [[alp]]\nhacks:\n  7:\n    - add: ${{ t }}\n"
 MURAL = RECIPE + "output: {size: 12000x6000, fit: resize}\n"
 
 

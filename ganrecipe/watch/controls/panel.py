@@ -59,13 +59,14 @@ def _control(name: str, slider: Slider) -> Values:
 def _scale(value: float, schema: Values) -> Values:
     """Round ends that leave room on both sides of `value`."""
     is_whole = schema.get("type") == "integer"
-    least, most = schema.get("minimum", -math.inf), schema.get("maximum", math.inf)
+    least = max(schema.get(key, -math.inf) for key in ("minimum", "exclusiveMinimum"))
+    most = min(schema.get(key, math.inf) for key in ("maximum", "exclusiveMaximum"))
     if most - least > _NARROW:
         usual = 10 if is_whole else min(1, _round_up(4 * abs(value) or 1))
         usual = _REACH.get(schema.get("title", ""), usual)
         reach = _round_up(2 * abs(value)) if abs(value) > 0.8 * usual else usual
         least, most = max(least, -reach), min(most, reach)
-    step = 10.0 ** math.floor(math.log10((most - least or 1) / _STEPS))
+    step = 10.0 ** math.floor(math.log10((max(most - least, 0) or 1) / _STEPS))
     step = max(step, 1) if is_whole else step
     return {"least": round(math.ceil(least / step) * step, 12), "most": most, "step": step}
 

@@ -2,8 +2,11 @@
 
 import itertools
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
+
+from pydantic import PydanticUserError
 
 from ganrecipe.errors import KeyPath, UsageError
 from ganrecipe.hacks.base import Hack
@@ -11,6 +14,7 @@ from ganrecipe.hacks.registry import all_hacks
 from ganrecipe.watch.controls.chains import WrittenChain, chains_of, parts_of
 from ganrecipe.watch.controls.written import Values, WrittenRecipe
 
+_VARIABLES = 100  # that get sliders
 _MOST = 8  # sliders for one variable or parameter that is a list or has keyframes
 
 
@@ -30,7 +34,7 @@ def variable_sliders(recipe: WrittenRecipe) -> dict[str, Slider]:
         _dotted("vars", name, *inner): Slider(
             _label(name, inner), value, {}, ("vars", name), written, inner
         )
-        for name, written in recipe.section("vars").items()
+        for name, written in itertools.islice(recipe.section("vars").items(), _VARIABLES)
         for inner, value in itertools.islice(_leaves(written), _MOST)
     }
 
@@ -85,8 +89,10 @@ def _hack_sliders(step: object, home: KeyPath) -> Iterator[Slider]:
 @cache
 def _schemas(kind: type[Hack]) -> dict[str, Values]:
     """For each parameter that is made of numbers or choices, the schema of one of those."""
-    schemas = {}
-    for key, schema in kind.model_json_schema().get("properties", {}).items():
+    schemas, properties = {}, {}
+    with suppress(PydanticUserError):  # a plug-in's own types need not have a schema
+        properties = kind.model_json_schema().get("properties", {})
+    for key, schema in properties.items():
         one = schema
         while options := one.get("anyOf") or one.get("prefixItems"):
             one = options[0]

@@ -49,10 +49,11 @@ export class List {
     while (this.parent.children.length > items.length) this.parent.lastElementChild.remove();
   }
 
+  /** A node would lose the focus if it were moved, so the others make way for that one. */
   #put(node, index) {
     const there = () => this.parent.children[index] ?? null;
-    if (node.parentNode !== this.parent) this.parent.insertBefore(node, there());
-    while (there() !== node) there().remove();
+    if (node.contains(document.activeElement)) while (there() !== node) there().remove();
+    else if (there() !== node) this.parent.insertBefore(node, there());
   }
 }
 

@@ -24,7 +24,11 @@ const PLAIN = {
 };
 
 const WITH_CTRL = {
-  s: () => send("keep"),
+  s({ target }) {
+    target.blur(); // which sends a value that is still being typed
+    target.focus();
+    send("keep");
+  },
   z: ({ shiftKey }) => send(shiftKey ? "redo" : "undo"),
   y: () => send("redo"),
 };

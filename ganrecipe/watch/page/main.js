@@ -9,16 +9,11 @@ import { showPanel } from "./panel.js";
 import { follow, news } from "./server.js";
 import { showStage } from "./stage.js";
 import { showStrip } from "./strip.js";
-import { view } from "./view.js";
+import { takeView } from "./view.js";
 
 const NEEDS_GANRECIPE = ["actions", "film", "brood", "strip", "panel"].map(byId);
-const PARTS = [showHeader, showStage, showFilm, showChildren, showStrip, showPanel];
+const PARTS = [takeView, showHeader, showStage, showFilm, showChildren, showStrip, showPanel];
 
-function carryOn({ detail: { frame, compared } }) {
-  Object.assign(view, { frame, compared });
-}
-
-news.addEventListener("state", carryOn, { once: true });
 news.addEventListener("state", ({ detail: state }) => {
   for (const part of NEEDS_GANRECIPE) part.inert = false;
   for (const show of PARTS) show(state);

@@ -43,8 +43,8 @@ addEventListener("hashchange", learnSecret);
 
 const queue = []; // the first is on its way
 
-/** How many changes have been asked for, and whether all have been answered. */
-export const asked = { count: 0, isAnswered: true };
+/** How many changes have been asked for, whether all are answered, and at which revision. */
+export const asked = { count: 0, isAnswered: true, revision: 0 };
 
 /** In order. A request that is still waiting gives way to the next one of its gesture. */
 export function send(path, values = {}, gesture = values.gesture) {
@@ -56,17 +56,19 @@ export function send(path, values = {}, gesture = values.gesture) {
 async function sendAll() {
   while (queue.length) {
     const [{ path, values }] = queue;
-    const refusal = await post(path, values).then(reasonIn).catch(() => "");
+    const refusal = await post(path, values).then(refusalIn).catch(() => "");
     queue.shift();
     asked.isAnswered = !queue.length;
     tell("answered", { path, refusal });
   }
 }
 
-function reasonIn(reply) {
+async function refusalIn(reply) {
   if (reply.status === 403) return NO_SECRET;
   if (reply.status === 409) return reply.json();
-  return reply.ok ? "" : "That is not a value that ganrecipe can take.";
+  if (!reply.ok) return "That is not a value that ganrecipe can take.";
+  asked.revision = await reply.json();
+  return "";
 }
 
 /** What is done to a control between two presses or visits is one step for Undo. */

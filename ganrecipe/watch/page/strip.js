@@ -16,8 +16,6 @@ export function showStrip(now) {
 export function compare(number) {
   if (strip.inert) return;
   look({ compared: number === state.latest?.version ? null : number });
-  showStrip(state);
-  strip.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
 }
 
 export function stepVersion(by) {
@@ -36,7 +34,9 @@ function thumbnail({ number, started }) {
   );
   node.onclick = () => compare(number === view.compared ? null : number);
   const update = ({ isPinned }) => {
-    node.ariaPressed = number === (view.compared ?? state.latest?.version);
+    const isShown = number === (state.earlier ?? state.latest)?.version;
+    if (isShown && node.ariaPressed === "false") node.scrollIntoView({ block: "nearest" });
+    node.ariaPressed = isShown;
     node.classList.toggle("pinned", isPinned);
   };
   return { node, update };
