@@ -222,6 +222,16 @@ def test_an_earlier_film_is_drawn_at_the_same_frame_with_its_own_mask(watch):
     assert preview.is_faithful(frame=1)
 
 
+def test_a_mask_that_only_a_later_frame_reads_is_watched(watch):
+    for frame in (0, 1):
+        Image.radial_gradient("L").save(f"{frame}.png")
+    preview = watch(TWO_FRAMES + "    - ablate: {mask: '${{ frame }}.png'}\n")
+    Image.linear_gradient("L").save("1.png")
+    preview.catch_up()
+    preview.look(frame=1, compared=1)
+    assert preview.is_faithful(frame=1) and "changed" in preview.state.panes["earlier"].fault
+
+
 def test_a_mural_has_an_overview_and_true_tiles_where_the_page_looks(watch):
     preview = watch(MURAL)
     assert max(preview.latest.preview.bounds) <= 1600 and not preview.latest.tiles

@@ -227,6 +227,11 @@ def test_save_writes_what_render_would(watch, cli):
     assert "Not saved" in saved_by(preview) and Path(name).read_bytes() == b"retouched"
 
 
+def test_save_names_the_first_of_a_series_as_render_does(watch):
+    preview = watch("series: {seed: 4..6}\ngrid: [[alp]]\noutput: {panels: 2}\n")
+    assert saved_by(preview).endswith("art-4-1.png and 1 more")
+
+
 def test_a_save_can_be_stopped(watch):
     preview = watch(TWO_FRAMES)
     with preview.previewer.saver.waiting():

@@ -15,7 +15,7 @@ from ganrecipe.watch.stamps import POLL
 from ganrecipe.watch.state import PageState, Pane
 from ganrecipe.watch.version import Version
 
-_REPORT = 0.15  # seconds between reports of progress
+_REPORT = 0.3  # seconds between reports of progress
 
 _OnFailure = Callable[[Exception], object]
 
@@ -53,6 +53,7 @@ class Previewer:
                 if self._reader.is_outdated():
                     self._read()
                 self._view, self._is_saving = self.page.view, self.saver.is_busy
+                self._reported = time.monotonic()  # so a quick picture needs no progress bar
                 self._draw_panes()
                 with self.page.changing():
                     self.page.answered = self._reader.text, self._view
@@ -143,9 +144,9 @@ class Previewer:
     def _tick(self, progress: float | None) -> None:
         now = time.monotonic()
         if now - self._looked >= POLL:
-            self._looked = now
             if self.is_outdated():
                 raise _Outdated
+            self._looked = time.monotonic()  # with many files, looking takes a while
         if now - self._reported >= _REPORT:
             self._reported = now
             self.page.report(progress)

@@ -4,11 +4,12 @@ import time
 import uuid
 
 from ganrecipe.errors import GanrecipeError, RecipeError
-from ganrecipe.identity import Dependency, digest
+from ganrecipe.identity import digest
 from ganrecipe.loading.work import Work
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch.facts import about_plan
 from ganrecipe.watch.murals import Bounds, is_mural
+from ganrecipe.watch.stamps import Stamps
 
 
 class Version:
@@ -29,10 +30,10 @@ class Version:
         self.number: int | None = None  # unless it is a draft
         self.is_pinned = False
         self.cover, self.thumbnail = "", b""  # the name of its first preview, and that reduced
+        # This keeps its masks decoded, whatever becomes of their files. Other frames' are not.
         self.first: Plan | None = plan
         self._work: Work | None = work
-        # A mask stays decoded for as long as a plan uses it, whatever becomes of its file.
-        self._holding: dict[tuple[Dependency, ...], Plan] = {}
+        self._first_paths, self._later_files = set(work.inputs.paths), Stamps([])
         self._code = {name: sha256 for kind, name, sha256 in self.dependencies if kind == "plug-in"}
 
     def name(self, frame: int | None, tile: Bounds | None = None) -> str:
@@ -42,6 +43,8 @@ class Version:
     def plan(self, frame: int) -> Plan:
         if self._work is None or self.first is None:
             raise GanrecipeError("Its masks or its model have been let go of, to save memory.")
+        if frame and self._later_files.are_stale():
+            raise GanrecipeError("A file that only some of its frames read has changed since.")
         try:
             plan = self._work.plan(frame) if frame else self.first
         except RecipeError as error:
@@ -52,9 +55,9 @@ class Version:
         code = (each for each in plan.loaded.inputs if each.kind == "plug-in")
         if any(self._code.setdefault(name, sha256) != sha256 for _, name, sha256 in code):
             raise GanrecipeError("The code of its hacks has changed since.")
-        self._holding.setdefault(plan.loaded.inputs, plan)
+        self._later_files.add(self._work.inputs.paths - self._first_paths)
         return plan
 
     def release(self) -> None:
         """What has been drawn of it can still be shown, but nothing more can be drawn."""
-        self.first, self._work, self.sound, self._holding = None, None, None, {}
+        self.first = self._work = self.sound = None

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ganrecipe.errors import Invalids, UsageError
+from ganrecipe.hacks.registry import find_hack
 from ganrecipe.plan.plan import Plan
 from ganrecipe.watch.controls.cells import WrittenGrid
-from ganrecipe.watch.controls.chains import chains_of, with_chain_moved
+from ganrecipe.watch.controls.chains import chains_of, parts_of, with_chain_moved
 from ganrecipe.watch.controls.written import Values, WrittenRecipe, is_computed
 from ganrecipe.workflows.breed import form_of
 from ganrecipe.workflows.variation import Breeder
@@ -50,15 +51,20 @@ def _variables(recipe: WrittenRecipe, breeder: Breeder) -> Values:
 
 
 def _hacks(recipe: WrittenRecipe, breeder: Breeder) -> Values:
-    def varied(step: Any) -> Any:
-        return step if is_computed(step) else breeder.hack(step)
-
     hacks = recipe.section("hacks")
     for chain in chains_of(recipe).values():
         if chain.is_on:
-            hacks = hacks | {chain.key: list(map(varied, chain.steps))}
+            hacks = hacks | {chain.key: [_step(step, breeder) for step in chain.steps]}
             hacks = with_chain_moved(hacks, chain.key, breeder.layer_step() if chain.layers else 0)
     return {"hacks": hacks} if hacks else {}
+
+
+def _step(step: Any, breeder: Breeder) -> Any:
+    """It stays as it was typed, unless its meaning changes."""
+    if is_computed(step):
+        return step
+    varied, kind = breeder.hack(step), find_hack(parts_of(step)[0])
+    return step if kind.read(parts_of(varied)[1]) == kind.read(parts_of(step)[1]) else varied
 
 
 def _cells(recipe: WrittenRecipe, plan: Plan, breeder: Breeder, locked: Collection[int]) -> Values:

@@ -8,6 +8,7 @@ import { Sheet } from "./sheet.js";
 const list = new List(byId("children"), (_, index) => index, child);
 
 export function showChildren({ children, adopted }) {
+  if (!children && byId("brood").contains(document.activeElement)) byId("breed").focus();
   byId("brood").hidden = !children;
   list.show((children ?? []).map((preview, index) => ({ preview, isAdopted: index === adopted })));
 }
@@ -26,7 +27,4 @@ function child(_, index) {
 const breed = () => send("breed", { locked: [...locked] });
 onPress(byId("breed"), breed);
 onPress(byId("breed-again"), breed);
-onPress(byId("dismiss"), () => {
-  send("dismiss");
-  byId("breed").focus();
-});
+onPress(byId("dismiss"), () => send("dismiss"));

@@ -1,7 +1,6 @@
 // Follows ganrecipe's state, and hands it to the parts of the page.
 
 import { showChildren } from "./children.js";
-import { byId } from "./common.js";
 import { showFilm, stopFilm } from "./film.js";
 import { notify, showHeader, showStopped } from "./header.js";
 import "./keys.js";
@@ -11,7 +10,10 @@ import { showStage } from "./stage.js";
 import { showStrip } from "./strip.js";
 import { takeView } from "./view.js";
 
-const NEEDS_GANRECIPE = ["actions", "film", "brood", "strip", "panel"].map(byId);
+// Copy is not among these, so that changes which were not kept can still be rescued.
+const NEEDS_GANRECIPE = document.querySelectorAll(
+  "#actions, #film, #brood, #strip, #controls > *, #pin, #restore",
+);
 const PARTS = [takeView, showHeader, showStage, showFilm, showChildren, showStrip, showPanel];
 
 news.addEventListener("state", ({ detail: state }) => {

@@ -6,7 +6,7 @@ import { gestureOf, send } from "./server.js";
 export const sliderList = (parent) => new List(parent, ({ name, kind }) => `${kind} ${name}`, row);
 
 function row({ name, label, kind }) {
-  const node = element("div", { className: "row" }, element("span", { title: label }, label));
+  const node = element("div", { className: "row" }, element("span", {}, label));
   const gesture = gestureOf(node);
   const ask = (value) => send("slide", { name, value, gesture: gesture() });
   const { inputs, update } = KINDS[kind](ask);
