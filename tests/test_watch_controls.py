@@ -229,7 +229,7 @@ def test_save_writes_what_render_would(watch, cli):
 
 def test_save_names_the_first_of_a_series_as_render_does(watch):
     preview = watch("series: {seed: 4..6}\ngrid: [[alp]]\noutput: {panels: 2}\n")
-    assert saved_by(preview).endswith("art-4-1.png and 1 more")
+    assert saved_by(preview).endswith("art-4-1-of-2.png and 1 more")
 
 
 def test_a_save_can_be_stopped(watch):

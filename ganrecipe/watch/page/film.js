@@ -6,7 +6,7 @@ import { Reel } from "./reel.js";
 import { panes } from "./stage.js";
 import { look, view } from "./view.js";
 
-const FINEST = 2000; // marks on the bar of frames that are ready
+const MARKS = 300; // at most, on the bar of frames that are ready
 
 const slider = byId("frame");
 const clock = new Clock(byId("sound"));
@@ -42,17 +42,20 @@ function followReel(pane) {
 
 const isReady = (frame) => [...reels.values()].every((reel) => reel.has(reel.within(frame)));
 
+/** In a long film, a mark stands for many frames, and is faint until all of them are ready. */
 function showReady() {
-  const bar = Object.assign(byId("ready"), { width: Math.min(film.frames, FINEST), height: 1 });
+  const bar = Object.assign(byId("ready"), { width: Math.min(film.frames, MARKS), height: 1 });
   const context = Object.assign(bar.getContext("2d"), { fillStyle: getComputedStyle(bar).color });
-  const mark = bar.width / film.frames;
-  let count = 0;
-  for (let frame = 0; frame < film.frames; frame++) {
-    if (!isReady(frame)) continue;
-    context.fillRect(frame * mark, 0, mark, 1);
-    count++;
+  const firstOf = (mark) => Math.ceil((mark * film.frames) / bar.width);
+  let total = 0;
+  for (let mark = 0; mark < bar.width; mark++) {
+    let count = 0;
+    for (let frame = firstOf(mark); frame < firstOf(mark + 1); frame++) count += isReady(frame);
+    context.globalAlpha = count && (1 + (2 * count) / (firstOf(mark + 1) - firstOf(mark))) / 3;
+    context.fillRect(mark, 0, 1, 1);
+    total += count;
   }
-  bar.title = bar.ariaLabel = `${count} of ${film.frames} frames are ready`;
+  bar.title = bar.ariaLabel = `${total} of ${film.frames} frames are ready`;
 }
 
 function showNumber(frame) {

@@ -37,7 +37,8 @@ export class Locator {
     const isWithin = (spot) => spot.every((fraction) => 0 <= fraction && fraction < 1);
     const spot = [this.camera.spot(event)].find(isWithin) ?? this.camera.spot();
     const pixels = spot.map((fraction, axis) => Math.floor(fraction * size[axis]));
-    const lengths = pixels.map((length) => ((length * INCH) / (state?.dpi ?? USUAL_DPI)).toFixed(1));
+    const pitch = INCH / (state?.dpi ?? USUAL_DPI);
+    const lengths = pixels.map((length) => (length * pitch).toFixed(1));
     const assumed = state?.dpi ? "" : ` at ${USUAL_DPI} dpi`;
     setText(byId("coordinates"), `${pixels.join(", ")} px\n${lengths.join(", ")} mm${assumed}`);
   }

@@ -4,7 +4,7 @@ const RETRY = 1000; // milliseconds
 const NO_SECRET =
   "This page can only look. To use it, open the address that ganrecipe watch printed.";
 
-/** It tells of each "state", that ganrecipe has "stopped", and of each request that's "answered". */
+/** Its events are each new "state", that ganrecipe has "stopped", and each request "answered". */
 export const news = new EventTarget();
 const tell = (type, detail) => news.dispatchEvent(new CustomEvent(type, { detail }));
 

@@ -37,7 +37,7 @@ const KINDS = {
   choice(ask) {
     const menu = element("select", { className: "wide" });
     const update = ({ value, choices }) => {
-      if (menu.length !== choices.length) menu.replaceChildren(...choices.map((x) => new Option(x)));
+      if (!menu.length) menu.append(...choices.map((choice) => new Option(choice)));
       menu.selectedIndex = choices.indexOf(value);
       menu.onchange = () => ask(choices[menu.selectedIndex]);
     };

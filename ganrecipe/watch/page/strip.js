@@ -20,9 +20,10 @@ export function compare(number) {
 
 export function stepVersion(by) {
   const numbers = state.versions.map(({ number }) => number);
-  if (!state.latest?.version) numbers.push(null); // a draft comes after them all
-  const index = numbers.includes(view.compared) ? numbers.indexOf(view.compared) : numbers.length - 1;
-  compare(numbers[clamp(index + by, 0, numbers.length - 1)]);
+  if (state.latest?.version === null) numbers.push(null); // a draft comes after them all
+  const last = numbers.length - 1;
+  const index = numbers.includes(view.compared) ? numbers.indexOf(view.compared) : last;
+  if (last >= 0) compare(numbers[clamp(index + by, 0, last)]);
 }
 
 function thumbnail({ number, started }) {
