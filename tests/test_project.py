@@ -14,7 +14,8 @@ import nbformat
 import pytest
 
 import ganrecipe
-from docs.generate import gallery, hacks
+from docs.generate import gallery, guides, hacks
+from ganrecipe import plugin_files
 from ganrecipe.cli import commands
 from ganrecipe.hacks import registry
 from ganrecipe.plan.compile import compile_recipe
@@ -60,8 +61,10 @@ def test_shipped_recipes_suit_their_own_models(cli, here):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
-def test_the_docs_recipes_commands_and_links(page, here, write):
-    shutil.copytree(ROOT / "recipes", here, dirs_exist_ok=True)
+def test_the_docs_recipes_commands_and_links(page, here, write, monkeypatch):
+    monkeypatch.setattr(registry.HACKS, "loaded", dict(registry.HACKS.loaded))
+    monkeypatch.setattr(plugin_files, "loaded", {})
+    guides.supply()
     shutil.copy("masks/ring.png", "photo.jpg")
     for text in blocks(page, "yaml"):
         if re.search("^(grid|extends):", text, re.MULTILINE):
