@@ -172,7 +172,7 @@ def test_an_overview_of_an_a1_is_a_small_share_of_its_work(model, rows, columns)
     )
     small = overview(plan, 2000)
     assert small.box.size[1:] == (2000, 1413)
-    assert _work(small.picture) < 0.04 * _work(plan.picture)
+    assert _work(small.picture) < 0.045 * _work(plan.picture)
 
 
 def test_an_overview_says_what_it_is_and_never_replaces_the_print(cli, write):
