@@ -6,6 +6,7 @@ from ganrecipe.audio.spectrum import STEPS, Spectrum
 from ganrecipe.geometry import Floats, Ints
 
 _USUAL, _FASTEST, _SLOWEST = 120, 240, 40  # beats a minute
+_SPREAD = 0.8  # octaves by which tempos differ from the usual one
 _STEADINESS = 100  # what it costs to stray from the tempo, against the gain of meeting an onset
 _LONGEST_REST = 2 * STEPS  # without an onset, across which beats go on
 
@@ -43,11 +44,16 @@ def beats(onsets: Floats) -> Floats:
 
 def _period(onsets: Floats) -> int:
     """The steps from beat to beat: where the onsets repeat best, near a usual tempo."""
+    from scipy.ndimage import maximum_filter1d
+
     lags = np.arange(60 * STEPS // _FASTEST, 60 * STEPS // _SLOWEST + 1)
-    smooth = np.convolve(onsets, [1, 2, 3, 2, 1])  # a period is seldom a whole number of steps
+    smooth = np.convolve(onsets**0.5, [1, 2, 3, 2, 1])  # a period is seldom a whole number of steps
     smooth -= smooth.mean()
-    likeness = np.array([smooth[lag:] @ smooth[:-lag] for lag in lags])
-    return int(lags[(likeness * np.exp(-(np.log2(lags * _USUAL / 60 / STEPS) ** 2) / 2)).argmax()])
+    likeness = np.array([smooth[lag:] @ smooth[:-lag] for lag in range(1, 4 * lags[-1] + 3)])
+    # The half bar and the bar have to repeat too, which tells a beat from a syncopation.
+    bars = (maximum_filter1d(likeness, 2 * (n // 2) + 1)[n * lags - 1] for n in (1, 2, 4))
+    octaves = np.log2(lags * _USUAL / 60 / STEPS)
+    return int(lags[(sum(bars) * np.exp(-((octaves / _SPREAD) ** 2) / 2)).argmax()])
 
 
 def _among(notes: Ints, steps: int) -> Floats:
