@@ -1,6 +1,7 @@
 """What a cell means to a BigGAN: a mix of classes and a latent."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -29,6 +30,7 @@ class ClassCell(NamedTuple):
         return self.latent or truncated_latent(self.seed, self.truncation, length)
 
 
+@lru_cache(maxsize=256)  # every frame of a film asks for the same ones
 def truncated_latent(seed: int, truncation: float, length: int) -> Floats:
     """What `truncated_noise_sample` of pytorch-pretrained-biggan draws, without importing scipy.
 

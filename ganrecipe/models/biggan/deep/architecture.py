@@ -83,7 +83,7 @@ class BigGANDeep(ClassConditional):
     def convert(cls, checkpoint: Checkpoint) -> tuple[Self, Tensors]:
         self = cls.from_config(checkpoint.settings)
         self = self or cls.model_validate(layout.config_from_shapes(checkpoint))
-        checkpoint.require(layout.official_shapes(self.model_dump(by_alias=True)))
+        checkpoint.require(layout.official_shapes(self.model_dump(), self.modules()))
         return self, layout.fold(checkpoint.tensors, self.modules(), self.eps)
 
     def modules(self) -> list[layout.BlockShape | None]:

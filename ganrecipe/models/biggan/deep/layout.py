@@ -1,8 +1,9 @@
 """The keys of pytorch-pretrained-biggan's checkpoints, brought to the form that stages read."""
 
+import math
 from typing import Any
 
-from ganrecipe.deferred import Tensor, torch
+from ganrecipe.deferred import Tensor
 from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attention_tensors
 from ganrecipe.models.biggan.encoder import encoder_tensors
@@ -13,12 +14,50 @@ from ganrecipe.models.checkpoints.checkpoint import BadCheckpoint, Checkpoint, S
 BlockShape = tuple[bool, int, int]
 
 
-def official_shapes(config: dict[str, Any]) -> Shapes:
-    from pytorch_pretrained_biggan import BigGAN, BigGANConfig
+def official_shapes(config: dict[str, Any], modules: list[BlockShape | None]) -> Shapes:
+    """Asking the package would take longer than converting a small model does."""
+    unit, inputs, rows = config["channel_width"], 2 * config["z_dim"], config["n_stats"]
+    wide = 16 * unit
+    shapes = _normalised("gen_z", 16 * wide, inputs) | _normalised("conv_to_rgb", unit, unit, 3, 3)
+    shapes |= _statistics("bn", rows, unit) | {"bn.weight": (unit,), "bn.bias": (unit,)}
+    for number, block in enumerate(modules):
+        if block is None:
+            own = _attention_shapes(wide)
+        else:
+            own, wide = _block_shapes(wide, block[2] * unit, inputs, rows), block[2] * unit
+        shapes |= {f"layers.{number}.{key}": shape for key, shape in own.items()}
+    embeddings = {"embeddings.weight": (config["z_dim"], config["num_classes"])}
+    return embeddings | {f"generator.{key}": shape for key, shape in shapes.items()}
 
-    with torch.device("meta"):
-        model = BigGAN(BigGANConfig.from_dict(config | {"class_embed_dim": config["z_dim"]}))
-    return {key: tuple(tensor.shape) for key, tensor in model.state_dict().items()}
+
+def _block_shapes(wide: int, out: int, inputs: int, rows: int) -> Shapes:
+    shapes: Shapes = {}
+    widths = wide, wide // 4, wide // 4, wide // 4, out
+    for index, side in enumerate((1, 3, 3, 1)):
+        shapes |= _statistics(f"bn_{index}", rows, widths[index])
+        for part in ("scale", "offset"):
+            shapes |= _normalised(f"bn_{index}.{part}", widths[index], inputs, has_bias=False)
+        shapes |= _normalised(f"conv_{index}", widths[index + 1], widths[index], side, side)
+    return shapes
+
+
+def _attention_shapes(wide: int) -> Shapes:
+    shapes = _normalised("snconv1x1_o_conv", wide, wide // 2, 1, 1, has_bias=False)
+    for name, out in ("theta", wide // 8), ("phi", wide // 8), ("g", wide // 2):
+        shapes |= _normalised(f"snconv1x1_{name}", out, wide, 1, 1, has_bias=False)
+    return shapes | {"gamma": (1,)}
+
+
+def _statistics(key: str, rows: int, channels: int) -> Shapes:
+    return {f"{key}.running_{name}": (rows, channels) for name in ("means", "vars")}
+
+
+def _normalised(key: str, *shape: int, has_bias: bool = True) -> Shapes:
+    """A weight with the two vectors of its spectral norm."""
+    ends = {"weight_orig": shape, "weight_u": shape[:1], "weight_v": (math.prod(shape[1:]),)}
+    return {
+        f"{key}.{end}": x for end, x in (ends | {"bias": shape[:1]} if has_bias else ends).items()
+    }
 
 
 def config_from_shapes(checkpoint: Checkpoint) -> dict[str, object]:
