@@ -14,6 +14,7 @@ from ganrecipe.watch.controls.panel import panel
 from ganrecipe.watch.controls.written import WrittenRecipe
 from ganrecipe.watch.details import Details
 from ganrecipe.watch.recipe_file import RecipeFile
+from ganrecipe.workflows.variation import Breeder
 from tests.helpers.watching import RECIPE, TWO_FRAMES, pixels, save, saved, watch
 
 __all__ = ["watch"]  # a fixture
@@ -205,6 +206,16 @@ def test_a_child_keeps_comments_expressions_and_locked_cells(watch):
     )
     with pytest.raises(UsageError, match="Breed again"):
         preview.actions.adopt(1)
+
+
+def test_a_crossed_cell_keeps_the_band_of_its_place(watch):
+    breeder = Breeder(watch().latest.version.first.model.architecture, 0.3, 0)
+    sky, ground = (
+        {"class": "alp", "band": [0, 0.4]},
+        {"class": "hay", "band": [0.5, 1], "height": 2},
+    )
+    for cell in (breeder.cell(sky, ground) for _ in range(10)):
+        assert cell["band"] == [0, 0.4] and "height" not in cell
 
 
 def saved_by(preview):

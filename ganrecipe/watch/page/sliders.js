@@ -37,7 +37,8 @@ const KINDS = {
   choice(ask) {
     const menu = element("select", { className: "wide" });
     const update = ({ value, choices }) => {
-      if (!menu.length) menu.append(...choices.map((choice) => new Option(choice)));
+      const options = choices.map((choice) => new Option(choice));
+      if (menu.textContent !== choices.join("")) menu.replaceChildren(...options);
       menu.selectedIndex = choices.indexOf(value);
       menu.onchange = () => ask(choices[menu.selectedIndex]);
     };
