@@ -28,7 +28,7 @@ def at_a_glance(plan: Plan, longest: int = _OVERVIEW) -> Plan:
 def tiles_in(plan: Plan, window: Extent) -> list[Bounds]:
     """The tiles of a mural that a window takes in, from its middle outwards."""
     _, height, width = plan.box.size
-    side, (left, top, right, bottom) = max(plan.block, _LEAST_SIDE), window
+    side, (left, top, right, bottom) = plan.block * math.ceil(_LEAST_SIDE / plan.block), window
     across = range(int(left * width) // side * side, math.ceil(right * width), side)
     down = range(int(top * height) // side * side, math.ceil(bottom * height), side)
     if not is_mural(plan) or len(across) * len(down) > _MOST_TILES:

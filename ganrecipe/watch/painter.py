@@ -15,11 +15,12 @@ from ganrecipe.plan.plan import Plan
 from ganrecipe.render.executor import Job
 from ganrecipe.render.renderer import Renderer
 from ganrecipe.watch import murals
-from ganrecipe.watch.pictures import Preview, PreviewBlock
+from ganrecipe.watch.pictures import Preview
 from ganrecipe.watch.state import Brood, PageState, Pane
 from ganrecipe.watch.version import Version
 
 _CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
+_NEAREST = 9  # tiles about the middle of the window, which are drawn before the others
 _CHILD = 512  # pixels along the longer side
 
 
@@ -52,22 +53,23 @@ class Painter:
         plan = murals.at_a_glance(version.plan(frame))
         if side == "latest":
             self._favour(plan)
-        return self._finish(self._previews.preview(version.name(frame), _whole(plan)), plan, show)
+        preview = self._previews.preview(version.name(frame), _whole(plan))
+        return self._finish([preview], plan, show)
 
     def draw_tiles(self, pane: Pane, window: murals.Extent) -> None:
         version, frame = pane.version, pane.frame
         wanted = murals.tiles_in(plan := version.plan(frame), window)
         pane.tiles = [self._previews.preview(version.name(frame, tile), tile) for tile in wanted]
-        for tile in pane.tiles:
+        for tiles in filter(None, (pane.tiles[:_NEAREST], pane.tiles[_NEAREST:])):
             self._favour(plan)
-            self._finish(tile, plan, lambda _: self.page.report(self.page.progress))
+            self._finish(tiles, plan, lambda _: self.page.report(self.page.progress))
 
     def draw_children(self, brood: Brood) -> None:
         for child in brood.children[len(brood.previews) :]:
             plan = murals.at_a_glance(child.plan, _CHILD).reduced(_CHILD)
             preview = self._previews.preview(plan.identity, _whole(plan))
             with suppress(GanrecipeError):  # one that overflows stays blank
-                self._finish(preview, plan, lambda _: None)
+                self._finish([preview], plan, lambda _: None)
             with self.page.changing():
                 brood.previews.append(preview)
 
@@ -90,27 +92,27 @@ class Painter:
                 room -= elements
         self._cache.want(stages)
 
-    def _finish(self, preview: Preview, plan: Plan, on_block: Callable[[Preview], object]) -> None:
-        """Draw the blocks that it lacks."""
-        if preview.is_finished:
+    def _finish(
+        self, previews: list[Preview], plan: Plan, on_block: Callable[[Preview], object]
+    ) -> None:
+        """Draw the blocks that they lack, in one job, so that neighbours share their margins."""
+        if not (previews := [each for each in previews if not each.is_finished]):
             return
-        start, (x, y, width, height) = time.monotonic() - preview.seconds, preview.bounds
-        drawing = self._renderer.prepare(plan, preview.bounds)
-        drawn = {(x + block.left, y + block.top) for block in preview.blocks}
-        missing = [box for box in drawing.blocks if (box.x.start, box.y.start) not in drawn]
-        left = float(sum(box.area for box in missing))
+        start, drawing = time.monotonic() - previews[0].seconds, self._renderer.prepare(plan)
+        owners = {box: each for each in previews for box in each.missing(drawing)}
+        left, whole = float(sum(box.area for box in owners)), sum(each.area for each in previews)
 
         def add(box: Box, pixels: Pixels) -> None:
-            preview.blocks.append(PreviewBlock(box.x.start - x, box.y.start - y, opaque(pixels)))
-            preview.is_finished = len(preview.blocks) == len(drawing.blocks)
-            on_block(preview)
+            owners[box].add(box, opaque(pixels))
+            on_block(owners[box])
 
         def advance(pixels: float) -> None:
             nonlocal left
-            left, preview.seconds = left - pixels, time.monotonic() - start
-            self._tick(1 - left / (width * height))
+            left, previews[0].seconds = left - pixels, time.monotonic() - start
+            self._tick(1 - left / whole)
 
-        self._renderer.run([Job(drawing, missing, add)], advance)
+        blocks = sorted(owners, key=lambda box: (box.y.start, box.x.start))
+        self._renderer.run([Job(drawing, blocks, add)], advance)
 
 
 def _whole(plan: Plan) -> murals.Bounds:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ganrecipe.engine.drawing import Pixels
+from ganrecipe.engine.drawing import Drawing, Pixels, region_of
+from ganrecipe.geometry import Box
 from ganrecipe.watch.murals import Bounds
 
 _THUMBNAIL = 320  # pixels along the longer side
@@ -30,12 +31,27 @@ class Preview:
     def __init__(self, name: str, bounds: Bounds) -> None:
         self.name, self.bounds = name, bounds
         self.blocks: list[PreviewBlock] = []
-        self.is_finished = False
+        self.area = self._area_left = bounds[2] * bounds[3]
         self.seconds = 0.0  # that it has taken
 
     @property
     def weight(self) -> int:
-        return 3 * self.bounds[2] * self.bounds[3]
+        return 3 * self.area
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._area_left
+
+    def missing(self, drawing: Drawing) -> list[Box]:
+        x, y, _, _ = self.bounds
+        drawn = {(x + block.left, y + block.top) for block in self.blocks}
+        blocks = drawing.scheduler.blocks(region_of(drawing.plan, self.bounds))
+        return [box for box in blocks if (box.x.start, box.y.start) not in drawn]
+
+    def add(self, box: Box, pixels: Pixels) -> None:
+        x, y, _, _ = self.bounds
+        self.blocks.append(PreviewBlock(box.x.start - x, box.y.start - y, pixels))
+        self._area_left -= box.area
 
     def part(self, number: int) -> tuple[bytes, str] | None:
         """As BMP: compressing would take longer than sending it over loopback."""
