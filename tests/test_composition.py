@@ -66,7 +66,7 @@ def test_each_band_is_drawn_as_its_own_class(wrap):
     ],
 )
 def test_tiles_do_not_show(changes):
-    recipe = LANDSCAPE | changes
+    recipe = LANDSCAPE | changes | {"hacks": {-1: [{"upscale": 0.5}]} | changes["hacks"]}
     picture, region = draw_in_pieces(recipe, None, random.Random(6))
     assert difference(picture[region], drawn(recipe)[region]) <= 1
 

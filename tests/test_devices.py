@@ -118,7 +118,7 @@ def test_the_code_for_gpus_draws_the_same_picture(deep, monkeypatch, name):
     monkeypatch.setattr(onednn, "suits", lambda weight: False)
     joined = [] if name in ("fuse", "pack") else [{"fuse": {}}]
     hacks = {
-        -1: [{"upscale": {"by": 0.5}}],
+        -1: [{"upscale": {"by": [0.5, 0.25]}}],
         1: [*joined, {name: EXAMPLES[name][-1]}],
         4: [{"rotate": {"angle": 20}}],
     }

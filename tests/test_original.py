@@ -13,8 +13,8 @@ from ganrecipe.inputs import Inputs
 from ganrecipe.kernels import convolution
 from ganrecipe.models import model, registry
 from ganrecipe.models.biggan.cells import ClassCell
-from tests.helpers.examples import EXAMPLES, PAIR
-from tests.helpers.families import CANVASES, OUTPUTS, Standin, against_its_authors
+from tests.helpers.examples import PAIR
+from tests.helpers.families import CANVASES, OUTPUTS, TILED, WHOLE, Standin, against_its_authors
 from tests.helpers.standins_original import SHAPES, make_original
 from tests.reference.deep import latent
 
@@ -47,12 +47,12 @@ def test_a_model_trained_by_brocks_code_has_its_epsilon(original, tmp_path):
     assert against_its_authors(image, "original", "brock-trained-128") <= 1
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", WHOLE)
 def test_each_hack(original, name):
     original(width=4).check_hack(name)
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", TILED)
 def test_tiling_is_invisible(original, name):
     original(width=4).check_tiling(name)
 

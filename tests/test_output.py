@@ -108,7 +108,7 @@ def test_only_sound_work_of_the_same_render_is_resumed(here, interrupt, change):
 
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_stopped_process_resumes(here, cli, spawn, how):
-    (here / "r.yaml").write_text("model: pocket\ngrid: [[alp]]\nhacks: {9: [{tile: [6, 3]}]}")
+    (here / "r.yaml").write_text("model: pocket\ngrid: [[alp]]\nhacks: {9: [{tile: [7, 1]}]}")
     process = spawn("render", "r.yaml", preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
     while not any(path.stat().st_size for path in here.glob("out/.*/*.journal")):
         assert process.poll() is None

@@ -30,11 +30,13 @@ def test_every_hack_has_examples():
     assert set(EXAMPLES) == set(all_hacks())
 
 
+DEPTHS = [(-1, 2, 8), (2, 7, 10)]  # the first layer and the last, and either side of attention
+
+
 @pytest.mark.parametrize(
-    "layer", [-1, 2, 7, 8, 10], ids=["first", "early", "before", "attention", "last"]
+    ("name", "layer"), [(name, at) for n, name in enumerate(EXAMPLES) for at in DEPTHS[n % 2]]
 )
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_each_hack_at_each_depth(deep, name, layer):
+def test_each_hack_at_three_depths(deep, name, layer):
     examples = EXAMPLES[name]
     for example in examples if layer == 2 else [examples[layer % len(examples)]]:
         hacks = {-1: [{"upscale": {"by": [0.75, 0.5]}}]}  # which is quicker

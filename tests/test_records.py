@@ -97,11 +97,12 @@ def test_a_models_config_is_recorded(cli, write, here):
 @pytest.mark.parametrize("suffix", ["png", "jpg", "webp", "tif"])
 def test_a_large_grid_of_genomes_is_carried_by_every_format(cli, write, here, suffix):
     rng = np.random.default_rng(0)
-    for number in range(144):
+    rows = 12 if suffix == "png" else 2  # of which even two are too long for XMP
+    for number in range(12 * rows):
         classes = [[index, rng.normal() / 20] for index in range(0, 1000, 4)]
         fields = {"latent": rng.normal(size=128).tolist(), "classes": classes, "user": "Acme"}
         write(f"art/{number}.json", json.dumps(genome() | fields))
-    grid = {"rows": 12, "columns": 12, "cell": {"genome": "${{ 12 * row + col }}.json"}}
+    grid = {"rows": rows, "columns": 12, "cell": {"genome": "${{ 12 * row + col }}.json"}}
     recipe = {
         "model": "vista-128",
         "insist": True,
@@ -110,6 +111,7 @@ def test_a_large_grid_of_genomes_is_carried_by_every_format(cli, write, here, su
     }
     ganrecipe.save(write("art/r.yaml", recipe), f"p.{suffix}")
     Image.open(f"p.{suffix}").load()
+    assert b"ganrecipe:part:" in (here / f"p.{suffix}").read_bytes()
     assert keys(open_work(f"p.{suffix}")) == keys(Work.open("art/r.yaml"))
     if suffix == "png":
         assert "Acme" not in published(here / "p.png")

@@ -20,7 +20,7 @@ def small_recipe(rng, name, layers, model):
     while True:
         recipe = random_recipe(rng, name, layers)
         with suppress(ganrecipe.RecipeError):  # such as a crop of more than an earlier one left
-            if 2000 < load_plan(recipe, model).box.area < 40_000:
+            if 2000 < load_plan(recipe, model).box.area < 20_000:
                 return recipe
 
 

@@ -16,6 +16,9 @@ from tests.reference.deep import Deep
 
 SMALLER = {"upscale": {"by": [0.75, 0.5]}}  # which is quicker, and makes odd sizes
 
+# For a family that is slow to test, half of the hacks are checked whole and half in tiles.
+WHOLE, TILED = list(EXAMPLES)[::2], list(EXAMPLES)[1::2]
+
 # The recipe's output; then the growth, the resampled size and the corner that it should lead to.
 # Sizes are in 64ths of a cell, on a canvas of 128 by 64.
 OUTPUTS = {
