@@ -3,7 +3,7 @@ import platform
 import click
 import torch
 
-from bench import fitting, gpu, own, parallel, peers, seams
+from bench import finishing, fitting, gpu, own, parallel, peers, seams
 
 PARTS = {
     part.__name__: part
@@ -19,6 +19,7 @@ PARTS = {
         own.murals,
         own.films,
         own.commands,
+        finishing.finishing,
         fitting.fitting,
         parallel.cores,
         parallel.clusters,
