@@ -139,6 +139,7 @@ def test_plan_plots_the_curves(cli, write):
     ("old", "new", "advice"),
     [
         ("song.wav", "none.wav", "no file"),
+        ("song.wav", "empty.mp3", "is empty"),
         ("song.wav", "a.yaml", "not a sound"),
         ("song.wav", "list.m3u8", "not a sound"),
         ("rate: 10", "start: 3", "ends at 1.00 s"),
@@ -156,6 +157,7 @@ def test_plan_plots_the_curves(cli, write):
 )
 def test_bad_input_is_refused(cli, write, old, new, advice):
     save_sound("song.wav", tone(1000, 0, 1, 1))
+    write("empty.mp3", "")
     write("list.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nsong.wav\n#EXT-X-ENDLIST\n")
     status, _, message = cli("check", write("a.yaml", FILM.replace(old, new)))
     assert (status, message[:7]) == (2, "a.yaml:")

@@ -219,3 +219,17 @@ def test_a_hack_can_have_the_whole_map(write):
         ganrecipe.render(recipe)
     with pytest.raises(ganrecipe.RecipeError, match="earlier layer"):
         ganrecipe.render(recipe, set={"hacks.1.tile": 40})
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "advice"),
+    [
+        (ganrecipe.Move, {"source": lambda self, x, y, *_: ((x - 9).sqrt(), y)}, "gave NaN"),
+        (ganrecipe.Move, {"source": lambda self, x, y, *_: x}, "return x, y"),
+        (ganrecipe.Filter, {"apply": lambda self, z, at: None}, "has to return a tensor"),
+    ],
+)
+def test_a_wrong_result_is_explained(write, kind, method, advice):
+    ganrecipe.register(type("Louder", (kind,), method | {"__module__": __name__}))
+    with pytest.raises(ganrecipe.GanrecipeError, match=advice):
+        ganrecipe.render(write("r.yaml", RECIPE))

@@ -28,6 +28,8 @@ def made(here):
     ("options", "names"),
     [
         ("--set n=1..3 -o no-{n}.tif", "no-1.tif no-2.tif no-3.tif"),
+        ("--set n=9..10 -o {n:02}.png", "09.png 10.png"),
+        ("--set output.region=0,0,9,9", "out/a.png"),
         ("--set n=4,2", "out/a-2.png out/a-4.png"),
         ("--set n=1..2 -o x.png", "x-1.png x-2.png"),
         ("--set n=7 -o {n}/x.png", "7/x.png"),
@@ -72,6 +74,8 @@ def test_common_layers_are_computed_once(write, monkeypatch):
     ("line", "options", "advice"),
     [
         ("series: {n: 9..1}", "", "A range goes up"),
+        ("series: {sede: 1..2}", "", "uses 'sede'"),
+        ("", "-o no-{seed}.png", "Give it values"),
         ("series: {n: 3}", "", "not a series"),
         ("series: [1, 2]", "", "is a mapping"),
         ("series: {n: 1..5000}", "", "at most 400"),
@@ -88,7 +92,12 @@ def test_a_bad_series_draws_nothing(cli, write, here, line, options, advice):
 
 def test_a_value_cannot_lead_out_of_the_folder(cli, write, here):
     assert (
-        cli("render", write("a.yaml", RECIPE + "series: {x: [../../b, c]}"), "-o", "{x}.png")[0]
+        cli(
+            "render",
+            write("a.yaml", RECIPE + "  title: ${{ x }}\nseries: {x: [../home/b.png, c]}"),
+            "-o",
+            "{x}.png",
+        )[0]
         == 0
     )
     assert made(here) == ["b.png", "c.png"]

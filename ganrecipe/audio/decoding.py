@@ -20,6 +20,8 @@ _REMEDY = "Save it as an MP3, WAV, FLAC, OGG or M4A."
 def samples(path: Path) -> Iterator[Floats]:
     """Pieces of [2, samples]. The analysis and the video's track both come from these."""
     av = require("av", "video")
+    if not path.stat().st_size:
+        raise Invalid("This file is empty", "Save it again.")
     try:
         with (
             path.open("rb") as file,

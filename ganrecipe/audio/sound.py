@@ -85,7 +85,9 @@ def _followed(steps: Floats, attack: float, release: float) -> Floats:
 def _check(name: str, hertz: tuple[float, ...], times: tuple[float, float], known: int) -> None:
     if name not in (*CURVES, "band"):
         raise Invalid(f"audio has no {quoted(name)}", did_you_mean(name, [*CURVES, "band"]))
-    if name == "band" and not (len(hertz) == 2 and 0 <= hertz[0] < hertz[1] and hertz[1] > 20):
+    if name == "band" and not (
+        len(hertz) == 2 and 0 <= hertz[0] < hertz[1] and hertz[1] > 20 and hertz[0] < 20_000
+    ):
         remedy = "Give the lower one first, as in audio.band(60, 120). They can be 20 to 20,000."
         raise Invalid("A band needs two frequencies, in hertz", remedy)
     if (hertz and name != "band") or min(times) < 0:

@@ -133,7 +133,7 @@ def region_of(plan: Plan, region: Region | None) -> Box:
     box = Box.at(x, y, width, height)
     if min(width, height) < 1 or box.overlap(whole) != box:
         raise UsageError(
-            f"The region {x},{y},{width},{height} does not lie within the picture, which is"
-            f" {whole.x.stop}×{whole.y.stop}. Give its left, top, width and height in pixels."
+            f"The region of {x},{y},{width},{height} pixels does not lie within the picture, which"
+            f" is {whole.x.stop}×{whole.y.stop}. Give its left, top, width and height."
         )
     return box

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ganrecipe.deferred import torch
+from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Frame
 from ganrecipe.hacks.base import Context
 from ganrecipe.hacks.selective import Selective
@@ -48,8 +49,10 @@ class _Moving(Motion):
 
     def origin(self, y: Coordinates, x: Coordinates) -> tuple[Coordinates, Coordinates]:
         width, height, _ = self.frame
-        x, y = self.hack.source(x * width, y * height, self.frame, self.seed)
-        return y / height, x / width
+        place = self.hack.source(x * width, y * height, self.frame, self.seed)
+        if not isinstance(place, tuple | list) or len(place) != 2:
+            raise TypeError("`source` has to end with `return x, y`")
+        return place[1] / height, place[0] / width
 
     def straying(self, down: float, across: float) -> tuple[float, float]:
         width, height, _ = self.frame
@@ -68,6 +71,12 @@ class _MovingOnHost(_Moving):
                 torch.as_tensor(a) + 0 * b
                 for a, b in zip(super().origin(*given), given, strict=True)
             ]
+        if not all(each.isfinite().all() for each in found):
+            name = type(self.hack).__name__
+            raise GanrecipeError(
+                f"The hack {name} gave NaN or infinity. "
+                "Its `source` must give a place for every x and y."
+            )
         down, across = (each.to(y) if torch.is_tensor(y) else each.numpy() for each in found)
         return down, across
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from ganrecipe.deferred import Tensor
+from ganrecipe.deferred import Tensor, torch
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.geometry import Box, Shape
 from ganrecipe.kernels import pool
@@ -77,7 +77,10 @@ class Applied(Stage):
         z = channels_first(_extended(tiles[0], self.shape.clip(wide), wide, backend))
         at = Patch(*self.site, self.margin, wide, self.shape, backend)
         with blaming(type(self.hack)):
-            tile = channels_last(self.hack.apply(z, at)).to(backend.dtype)
+            changed = self.hack.apply(z, at)
+            if not isinstance(changed, torch.Tensor):
+                raise TypeError(f"`apply` has to return a tensor, not {type(changed).__name__}")
+            tile = channels_last(changed).to(backend.dtype)
         if tile.shape not in [(*part.size, self.shape.channels) for part in (box, wide)]:
             raise GanrecipeError(
                 f"The hack {type(self.hack).__name__} made a tensor of shape {list(z.shape)} into"

@@ -161,6 +161,8 @@ def _sandbox() -> Any:
 
 
 def _operate(sign: str, left: Any, right: Any) -> Any:
+    if isinstance(left, Heard) or isinstance(right, Heard):
+        raise TypeError("audio is not a number, but audio.level is")
     if isinstance(left, int | float) and isinstance(right, int | float):
         if sign == "**":
             _plain(math.pow(left, right))  # which overflows at once, where integers would grind on

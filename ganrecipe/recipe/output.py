@@ -52,7 +52,8 @@ class Format(NamedTuple):
             raise Invalid(f"{self.name} cannot hold {bits} bits", "Use png or tiff.", at=("bits",))
         if profile and profile.space not in self.spaces:
             message = f"{self.name} cannot hold the {profile.space} that the profile makes"
-            raise Invalid(message, "Use tiff or jpeg.", at=("format",))
+            others = (kind.name for kind in FORMATS.values() if profile.space in kind.spaces)
+            raise Invalid(message, f"Use {' or '.join(others)}.", at=("format",))
 
 
 FORMATS = {

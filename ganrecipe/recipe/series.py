@@ -45,6 +45,12 @@ def series_of(document: Document) -> dict[str, list[object]]:
         return {}
     if not isinstance(item.value, dict):
         raise RecipeError(item.locate(Invalid("'series' is a mapping", "Write {n: 1..12}.")))
+    expressions = " ".join(re.findall(r"\$\{\{.*?\}\}", repr(document.tree.plain())))
+    for name in item.value.keys() - {*re.findall(r"\w+", expressions), *document.variables}:
+        if not Recipe.is_settable(name):
+            remedy = f"Name a field such as seed, or write ${{{{ {name} }}}} where the value goes."
+            message = f"Nothing in the recipe uses {quoted(name)}"
+            raise RecipeError(item.locate(Invalid(message, remedy, (name,), about_key=True)))
     return {name: _values(values) for name, values in item.value.items()}
 
 

@@ -174,6 +174,8 @@ class Expander:
             remedy += "\nText in an expression goes in quotes, as in 'alp'."
             if name in ("row", "col", "rows", "columns"):
                 remedy = "It exists only in the `cell` of a generated grid."
+            elif name == "seed":
+                remedy = "It is a field. Make a variable n, and write `seed: ${{ n }}`."
             elif name == "audio":
                 remedy = "It needs a sound, as in `animation: {audio: song.mp3}`."
             raise Invalid(f"{quoted(name)} is not defined", remedy)

@@ -8,6 +8,8 @@ from ganrecipe.errors import Invalid, quoted
 from ganrecipe.maps.palette import Colour
 from ganrecipe.specs.settings import Fraction, Settings
 
+_MOST = 32
+
 
 def _colour(value: object) -> Colour:
     from PIL import ImageColor
@@ -28,7 +30,7 @@ WrittenColour = Annotated[Colour, PlainValidator(_colour, json_schema_input_type
 class PaletteSpec(Settings):
     """The colours that the picture is redrawn in."""
 
-    colours: Annotated[list[WrittenColour], Field(min_length=2, max_length=32)] | None = Field(
+    colours: list[WrittenColour] | None = Field(
         None, description="Names such as navy, or codes in quotes, in any order."
     )
     image: str | None = Field(None, description="A picture to take the colours from.")
@@ -42,4 +44,6 @@ class PaletteSpec(Settings):
     def _has_one_source(self) -> Self:
         if (self.colours is None) == (self.image is None):
             raise Invalid("A palette needs one source", "Give either `colours` or `image`.")
+        if self.colours is not None and not 2 <= len(self.colours) <= _MOST:
+            raise Invalid(f"A palette has 2 to {_MOST} colours", "Try [navy, ivory].")
         return self

@@ -1,6 +1,5 @@
 """Renders recipes to files: finding them, naming their files, and skipping what is up to date."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Callable
@@ -79,9 +78,6 @@ def render_edition(
 
 def _member_names(member: Member, saving: Saving, name: str) -> tuple[Saving, str]:
     output, suffix = member_output(saving.output, member)
-    if output and (unknown := re.search(r"\{[\w.]+\}", output)) and suffix:
-        names = ", ".join(f"{{{choice.name}}}" for choice in member.choices)
-        raise UsageError(f"Nothing fills in the {unknown[0]} of {output}. It can have {names}.")
     saving = replace(saving, output=output)
     if (file := saving.file) and suffix:
         saving = replace(saving, output=str(file.with_stem(file.stem + suffix)))
@@ -115,7 +111,7 @@ def render_work(
         size = "{}×{}".format(*video_size(box, path.suffix.lower()[1:])) + f", {len(chosen)} frames"
     else:
         paths, is_drawn = _write_still(work, plan, renderer, saving, path, skips)
-        size = f"{box.x.length}×{box.y.length}"
+        size = f"{box.x.length}×{box.y.length}" + " in all" * (len(paths) > 1)
     seconds = show_seconds(time.perf_counter() - start) if is_drawn else "up to date"
     tell(f"{', '.join(map(str, paths))}  {size}  {seconds}")
     return paths

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from ganrecipe import limits
@@ -11,6 +12,8 @@ from ganrecipe.errors import RecipeError, UsageError, printable
 from ganrecipe.loading.work import Work
 from ganrecipe.recipe.overrides import Changes
 from ganrecipe.recipe.series import series_of, several
+
+_FIELD = re.compile(r"\{([a-zA-Z_][\w.]*)(?::0([1-9])d?)?\}")  # {n}, or {n:02} for two digits
 
 
 class Choice(NamedTuple):
@@ -23,8 +26,10 @@ class Choice(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Fit for a file's name, in which a stranger's recipe must not reach another folder."""
-        return re.sub(r"[^\w.+-]+", "_", self.text).strip("._")[:60]
+        """Fit for a file's name, in which no folder may be named or reached."""
+        is_path = re.search(r"[/\\].*\D", self.text)
+        text = PureWindowsPath(self.text).stem if is_path else self.text
+        return re.sub(r"[^\w.+-]+", "_", text).strip("._")[:60]
 
 
 class Member(NamedTuple):
@@ -77,11 +82,17 @@ def _meant(axis: list[Choice], work: Work) -> list[Choice]:
     variable = work.document.variables.get(whole.name)
     if not values or (variable and " " not in whole.text and ".." not in str(variable.value)):
         return values or [whole]
+    if _loads(work, whole):
+        return [whole]
+    listed = whole._replace(changes=[f"{whole.name}=[{whole.text}]"])  # as in region=0,0,50,50
+    return [listed] if not _loads(work, values[0]) and _loads(work, listed) else values
+
+
+def _loads(work: Work, choice: Choice) -> bool:
     try:
-        work.changed(whole.changes).plan()
+        return bool(work.changed(choice.changes).plan())
     except RecipeError:
-        return values
-    return [whole]
+        return False
 
 
 def _changed(work: Work, choices: tuple[Choice, ...]) -> Work:
@@ -92,10 +103,13 @@ def _changed(work: Work, choices: tuple[Choice, ...]) -> Work:
 
 def member_output(output: str | None, member: Member) -> tuple[str | None, str]:
     """`-o` with its {names} filled in, and what is still to be added to the file's name."""
-    suffix = ""
-    for choice in member.choices:
-        if output and f"{{{choice.name}}}" in output:
-            output = output.replace(f"{{{choice.name}}}", choice.label)
-        elif choice.is_numbering:
-            suffix += f"-{choice.label}"
-    return output, suffix
+    labels = {choice.name: choice.label for choice in member.choices}
+    named = {name for name, _ in _FIELD.findall(output or "")}
+    if unknown := named - labels.keys():
+        remedy = f"Give it values, as in --set {min(unknown)}=1..12."
+        if labels:
+            remedy = f"It can have {', '.join(f'{{{name}}}' for name in labels)}."
+        raise UsageError(f"Nothing fills in the {{{min(unknown)}}} of {output}. {remedy}")
+    output = output and _FIELD.sub(lambda m: labels[m[1]].zfill(int(m[2] or 0)), output)
+    left = (c.label for c in member.choices if c.is_numbering and c.name not in named)
+    return output, "".join(f"-{label}" for label in left)

@@ -61,7 +61,14 @@ def as_yaml(values: dict[str, Any]) -> str:
         }
     if isinstance(grid := values.get("grid"), list) and all(isinstance(r, list) for r in grid):
         values["grid"] = [[_Cell(c) if isinstance(c, dict) else c for c in row] for row in grid]
-    text = yaml.dump(values, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=100)
+    text = yaml.dump(
+        values,
+        Dumper=_Dumper,
+        sort_keys=False,
+        default_flow_style=None,
+        allow_unicode=True,
+        width=100,
+    )
     return _printable(text)
 
 
