@@ -183,8 +183,8 @@ def test_a_film_plays_in_step_with_its_sound_unless_it_is_broken(page):
     page.shows(version=1, frame=2)
     page.until(lambda: page.script("return sound.duration") == pytest.approx(0.6))
     page.press(" ")
-    for frame in ("5", "1"):  # to the end, and round again
-        page.until(lambda frame=frame: page.script("return latest.dataset.frame") >= frame)
+    for frames in ("45", "01"):  # to the end, and round again
+        page.until(lambda frames=frames: page.script("return latest.dataset.frame") in frames)
     assert not page.script("return sound.paused")
     save("grid: [[")
     page.says("#status", "Not drawn")
