@@ -82,10 +82,16 @@ class Conditions(Node):
             return CellWeights(self.cells.whole, None, box)
         if isinstance(self.regions, Everywhere):
             return CellWeights(self.cells.group((self.regions.cell,)), None, box)
-        cells, weights = self.regions.shares(Points.of(box, shape, backend))
+        cells, weights = _shares(self.regions, box, shape._replace(channels=0), backend)
         if backend.is_gpu or (len(self.cells.all) <= _FEW and not are_costly):
             return CellWeights(self.cells.whole, Shares(cells, weights), box)
         is_there = torch.bincount(cells.flatten()) > 0
         group = self.cells.group(tuple(is_there.nonzero().flatten().tolist()))
         numbers = (is_there.cumsum(0) - 1).int().index_select(0, cells.flatten())
         return CellWeights(group, Shares(numbers.view(cells.shape), weights), box)
+
+
+@lru_cache(maxsize=2)
+def _shares(regions: Regions, box: Box, shape: Shape, backend: Backend) -> Shares:
+    """On a small map, each layer asks again for what the one before it had."""
+    return regions.shares(Points.of(box, shape, backend))
