@@ -27,7 +27,7 @@ test: .venv/.test
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
 
-extras: .venv/.cluster .venv/.fit
+extras: .venv/.cluster .venv/.fit .venv/.train
 
 schema: .venv/.base
 	$(BIN)/ganrecipe schema --force -o schemas/recipe.schema.json
@@ -53,6 +53,6 @@ bench: .venv/.bench
 	$(INSTALL) '.[video]'
 	@touch $@
 
-.venv/.test .venv/.bench .venv/.cluster .venv/.fit: .venv/.%: .venv/.base
+.venv/.test .venv/.bench .venv/.cluster .venv/.fit .venv/.train: .venv/.%: .venv/.base
 	$(INSTALL) '.[$*]'
 	@touch $@

@@ -30,7 +30,7 @@ PAGES = [
 SOURCES = {p.relative_to(ROOT): p.read_text("utf-8") for p in ROOT.glob("ganrecipe/**/*.py")}
 LAYERS = """limits errors deferred extras files progress memory images sources identity plugins
     inputs geometry kernels maps specs models hacks recipe plan engine fitting loading render output
-    workflows watch api cli __init__ __main__"""
+    workflows watch training api cli __init__ __main__"""
 
 
 def blocks(page, language):
@@ -108,6 +108,11 @@ def test_imports_run_one_way():
                 assert max(map(order.index, used)) <= order.index(own), (path, used)
 
 
+def test_only_its_command_imports_training():
+    users = [path for path, text in SOURCES.items() if "ganrecipe.training" in text]
+    assert [path.name for path in users if "training" not in path.parts] == ["train.py"]
+
+
 def test_no_class_name_is_defined_twice():
     names = [name for text in SOURCES.values() for name in re.findall(r"^class (\w+)", text, re.M)]
     assert [name for name, count in Counter(names).items() if count > 1] == []
@@ -117,7 +122,8 @@ def test_no_class_name_is_defined_twice():
 def test_nothing_outside_a_familys_folder_names_it(family):
     for path, text in SOURCES.items():
         code = re.sub(r'""".*?"""', "", text, flags=re.DOTALL) if "cli" in path.parts else text
-        assert family in path.parts or family not in code.lower(), path
+        is_its_own = family in path.parts or (family == "biggan" and "training" in path.parts)
+        assert is_its_own or family not in code.lower(), path
 
 
 def test_planning_touches_no_file(write, monkeypatch):

@@ -2,7 +2,7 @@
 
 import click
 
-from ganrecipe.cli import editions, explore, inspect, lookup, render, start, watch
+from ganrecipe.cli import editions, explore, inspect, lookup, render, start, train, watch
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -23,6 +23,7 @@ for command in (
     render.sweep,
     explore.breed,
     explore.fit,
+    train.train,
     explore.channels,
     render.directions,
     editions.verify,

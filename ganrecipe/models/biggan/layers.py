@@ -47,10 +47,12 @@ class Stem(Stage):
         encoder = self.weights.part(Encoder, "encoder", backend)
         blend = self.conditions.over(box, self.shape, backend)
         conditions = blend.spread(blend.group.once(encoder)[0], box)[..., : self.inputs]
+        return reframed(self.maps(conditions, backend), self.shape.box._replace(maps=box.maps), box)
+
+    def maps(self, conditions: Tensor, backend: Backend) -> Tensor:
         linear = self.weights.part(load_conv, "stem", backend)
         maps = linear(conditions.to(backend.dtype).reshape(1, 1, -1, self.inputs))
-        maps = maps.reshape(-1, 4, 4, self.channels)
-        return reframed(maps, self.shape.box._replace(maps=box.maps), box)
+        return maps.reshape(-1, 4, 4, self.channels)
 
 
 class Block(Stage):
@@ -128,6 +130,11 @@ def head_tensors(weight: Tensor, bias: Tensor) -> Tensors:
     """The last convolution, [3, C, 3, 3], as the 27 filters of `Taps` and five of zeros."""
     filters = F.pad(weight.permute(2, 3, 0, 1).flatten(0, 2), (0, 0, 0, 5))
     return {"head.taps.weight": filters, "head.colours.bias": bias}
+
+
+def head_weight(filters: Tensor) -> Tensor:
+    """The last convolution again, from the filters of `Taps`."""
+    return filters[:27].unflatten(0, (3, 3, 3)).permute(2, 3, 0, 1)
 
 
 class Colours(Stage):

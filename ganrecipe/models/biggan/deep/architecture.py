@@ -15,13 +15,12 @@ from ganrecipe.geometry import Box
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.maps.canvas import Canvas
 from ganrecipe.maps.conditions import Conditions
-from ganrecipe.maps.stage import Stage
-from ganrecipe.models.biggan import layers
 from ganrecipe.models.biggan.attention import attend
 from ganrecipe.models.biggan.cells import ClassCell, ClassCellSpec
 from ganrecipe.models.biggan.classes import Classes, imagenet, own_classes
 from ganrecipe.models.biggan.conditional import ClassConditional
 from ganrecipe.models.biggan.deep import layout, published
+from ganrecipe.models.biggan.layers import Block, Stem
 from ganrecipe.models.checkpoints.checkpoint import Checkpoint, Tensors
 from ganrecipe.models.family import BuiltIn, CellContext, Layer, Published, Weights
 from ganrecipe.models.latents.offsets import LatentSpace
@@ -157,8 +156,8 @@ class BigGANDeep(ClassConditional):
             + 32 * self.z_dim * widths[0]
         )
 
-    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stage:
-        return layers.Stem(weights, conditions, 16 * self.channel_width, 2 * self.z_dim, wraps)
+    def start(self, weights: Weights, conditions: Conditions, wraps: tuple[bool, bool]) -> Stem:
+        return Stem(weights, conditions, 16 * self.channel_width, 2 * self.z_dim, wraps)
 
     def advance(self, weights: Weights, canvas: Canvas, layer: int) -> Canvas:
         source, name, block = canvas.features, str(layer), self.modules()[layer]
@@ -191,7 +190,7 @@ def _published(size: int) -> Published:
     )
 
 
-class Bottleneck(layers.Block):
+class Bottleneck(Block):
     """Four rounds of norm, ReLU and convolution, of which the middle two are 3×3 and narrow."""
 
     @property

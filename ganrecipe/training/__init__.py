@@ -1,0 +1,1 @@
+"""Training a BigGAN-deep on a folder of pictures. Only `ganrecipe train` imports this."""
