@@ -1,7 +1,7 @@
 """`ganrecipe train`."""
 
-import time
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import click
@@ -30,7 +30,7 @@ def train(**options: Any) -> None:
       ganrecipe train paintings -o my-model
       ganrecipe train paintings -o my-model --minutes 120
     """
-    began = time.monotonic()
+    began = monotonic()
     if options["start"] and options["scratch"]:
         raise UsageError("--scratch starts from no model. Leave out either it or --from.")
     if not 0 < options["minutes"] <= _YEAR:

@@ -1,10 +1,10 @@
 """Takes steps until the time is up, and reports and saves on the way."""
 
 import math
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from time import monotonic
 
 from torch import Tensor
 
@@ -33,17 +33,17 @@ class Chore:
     """Something to do at intervals, which stretch so that it takes little of the time."""
 
     def __init__(self, interval: float, cost: float = 0) -> None:
-        self.interval, self.cost, self.last = interval, cost, time.monotonic()
+        self.interval, self.cost, self.last = interval, cost, monotonic()
 
     @property
     def is_due(self) -> bool:
-        return time.monotonic() - self.last > max(self.interval, 20 * self.cost)
+        return monotonic() - self.last > max(self.interval, 20 * self.cost)
 
     @contextmanager
     def doing(self) -> Iterator[None]:
-        began = time.monotonic()
+        began = monotonic()
         yield
-        self.last = time.monotonic()
+        self.last = monotonic()
         self.cost = self.last - began
 
 
@@ -61,7 +61,7 @@ class Loop:
 
     @property
     def left(self) -> float:
-        return self.seconds - (time.monotonic() - self.origin)
+        return self.seconds - (monotonic() - self.origin)
 
     def run(self) -> None:
         if not self.history.start and not self.history.steps:
@@ -95,13 +95,13 @@ class Loop:
         """The seconds that each round of steps takes. Time is left for the last report."""
         history, settings, rounds, took = self.history, self.settings, 0, 0.0
         while not rounds or self.left > took + 1.5 * reporting.cost:
-            began = time.monotonic()
+            began = monotonic()
             self._set_rates(rounds * settings.round)
             losses = [step() for _ in range(settings.round)]
             self._check(math.isfinite(losses[-1].item()))  # which waits for the device
             history.steps += settings.round
             history.seen += settings.round * settings.batch
-            rounds, took = rounds + 1, time.monotonic() - began
+            rounds, took = rounds + 1, monotonic() - began
             if rounds == _TIMED:
                 speed = settings.round * settings.batch / took
                 total = int(float(f"{history.seen + 0.9 * speed * self.left:.2g}"))

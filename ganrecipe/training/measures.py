@@ -53,11 +53,14 @@ class Measures(NamedTuple):
         )
 
 
+def likeness(some: Tensor, others: Tensor) -> Tensor:
+    """KID's kernel, for each pair of one of these and one of those."""
+    return (some @ others.T / some.shape[1] + 1) ** 3
+
+
 def kernel_distance(some: Tensor, others: Tensor) -> float:
     """KID (Bińkowski and others, 2018), which unlike FID is not biased by a small sample."""
-
-    def likeness(a: Tensor, b: Tensor) -> Tensor:
-        return (a.double() @ b.double().T / a.shape[1] + 1) ** 3
+    some, others = some.double(), others.double()
 
     def within(a: Tensor) -> Tensor:
         return likeness(a, a).fill_diagonal_(0).sum() / (len(a) * (len(a) - 1))

@@ -20,7 +20,7 @@ def load_networks() -> tuple[Any, Any]:
 class Networks(nn.Module):
     """Pictures are [N, 3, side, side], from -1 to 1."""
 
-    def __init__(self, side: int, dino_layers: Sequence[int]) -> None:
+    def __init__(self, side: int, dino_layers: Sequence[int] = ()) -> None:
         super().__init__()
         self.resnet, self.dino = (network.eval() for network in load_networks())
         self.dino_layers, patch = dino_layers, self.dino.config.patch_size
@@ -39,26 +39,39 @@ class Networks(nn.Module):
         self.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, pictures: Tensor) -> list[Tensor]:
-        """The maps that critics judge: ResNet's four from coarse to fine, and then DINOv2's."""
-        maps, tokens = self._mixed(pictures), self._tokens(pictures)
-        for number, layer in enumerate(self.dino.encoder.layer[: max(self.dino_layers)], 1):
-            tokens = layer(tokens)
-            if number in self.dino_layers:
-                patches = F.layer_norm(tokens[:, 1:] + tokens[:, :1], tokens.shape[-1:])
-                maps.append(patches.mT.unflatten(2, (self.patches, -1)).to(maps[0].dtype))
+        """The maps that critics judge: ResNet's four from coarse to fine, and any of DINOv2's."""
+        maps = self._mixed(pictures)
+        if self.dino_layers:
+            tokens = self.dino.embeddings(self._viewed(pictures))
+            for number, layer in enumerate(self.dino.encoder.layer[: max(self.dino_layers)], 1):
+                tokens = layer(tokens)
+                if number in self.dino_layers:
+                    patches = F.layer_norm(tokens[:, 1:] + tokens[:, :1], tokens.shape[-1:])
+                    maps.append(patches.mT.unflatten(2, (self.patches, -1)).to(maps[0].dtype))
         return maps
 
-    def describe(self, pictures: Tensor) -> Tensor:
-        """DINOv2's summary of each picture, [N, features]."""
-        return self.dino(self._viewed(pictures)).pooler_output.float()
+    def describe(self, pictures: Tensor, trims: Tensor | None = None) -> Tensor:
+        """DINOv2's summary of each picture, [N, features].
 
-    def _viewed(self, pictures: Tensor) -> Tensor:
-        shrinks_far = pictures.shape[-1] > 1.5 * self.view
-        view = F.interpolate(pictures, self.view, mode="bilinear", antialias=shrinks_far)
+        `trims`, [N, 4], are the shares to cut off at the left, right, top and bottom.
+        """
+        tokens = self.dino.embeddings(self._viewed(pictures, trims))
+        for layer in self.dino.encoder.layer:
+            tokens = layer(tokens)
+        return self.dino.layernorm(tokens[:, 0]).float()
+
+    def _viewed(self, pictures: Tensor, trims: Tensor | None = None) -> Tensor:
+        if pictures.shape[-1] >= 2 * self.view:
+            pictures = F.avg_pool2d(pictures, pictures.shape[-1] // self.view)
+        if trims is None:
+            view = F.interpolate(pictures, self.view, mode="bilinear")
+        else:
+            at = (torch.arange(self.view, device=trims.device) + 0.5) / self.view
+            low, high = trims[:, 0::2, None], 1 - trims[:, 1::2, None]
+            x, y = (2 * low.lerp(high, at) - 1).unbind(1)
+            grid = torch.stack(torch.broadcast_tensors(x[:, None], y[:, :, None]), dim=-1)
+            view = F.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
         return (view - self.mean) / self.deviation
-
-    def _tokens(self, pictures: Tensor) -> Tensor:
-        return self.dino.embeddings(self._viewed(pictures))
 
     def _mixed(self, pictures: Tensor) -> list[Tensor]:
         features = [self.resnet.embedder((pictures - self.mean) / self.deviation)]

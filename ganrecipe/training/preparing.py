@@ -1,6 +1,6 @@
 """What is worked out once, before the first step, and is kept for when training resumes."""
 
-import time
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ def prepare(
     trained = Described(*(each[pictures.held :] for each in real))
     labels = pictures.class_weights[pictures.held :]
 
-    began = time.monotonic()
+    began = monotonic()
     subjects, embedding = torch.tensor(start.architecture.subjects), start.embedding
     picks = subjects[torch.arange(count) * len(subjects) // count]
     sources = F.one_hot(picks, len(embedding)).float()
@@ -62,7 +62,7 @@ def prepare(
     codes, noise = latent_codes(trained, labels, drawn, _latents(count, embedding.shape[1]))
     snapshot = start.with_classes(pictures.classes, mixes @ embedding)
     measures = Measures.of(drawn.features, real.features, pictures.held)
-    return Prepared(snapshot, real.features, codes, noise), measures, time.monotonic() - began
+    return Prepared(snapshot, real.features, codes, noise), measures, monotonic() - began
 
 
 def describe_samples(generator: Generator, labels: Tensor, networks: Networks) -> Described:

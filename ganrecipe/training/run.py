@@ -131,7 +131,7 @@ class _Training:
             return None
         tell(f"Resuming {path} at step {history.steps:,}, after {spent}.")
         first = FULL if history.is_full else SMALL  # whose critics it has, on whatever device
-        self.settings = self.settings._replace(width=first.width)
+        self.settings = self.settings._replace(width=first.width, dino_layers=first.dino_layers)
         torch.manual_seed(history.steps)
         networks = self._networks(prepared.snapshot)
         loop = self._loop(prepared, pictures, networks, history, state["rows"])
@@ -150,7 +150,8 @@ class _Training:
         rows: list[Tensor],
     ) -> Loop:
         trained = slice(pictures.held, None)
-        parts = pictures.pixels[trained], pictures.class_weights[trained], *prepared[2:]
+        parts: tuple[Tensor, ...] = pictures.pixels[trained], pictures.class_weights[trained]
+        parts += prepared.features[trained], prepared.codes, prepared.noise
         examples = Examples(*(part.to(self.backend.device) for part in parts))
         trainer = Trainer(prepared.snapshot, examples, networks, self.settings, self.backend)
         times = self.began - history.seconds, 60 * self.request.minutes

@@ -31,7 +31,7 @@ class Settings(NamedTuple):
         return FULL._replace(batch=min(FULL.batch, max(8, gigabytes // 8 * 16)))
 
 
-def _structure(width: int, channels: list[int], doubles: str, attention: int) -> BigGANDeep:
+def structure(width: int, channels: list[int], doubles: str, attention: int) -> BigGANDeep:
     blocks = zip((mark == "2" for mark in doubles), channels, channels[1:], strict=False)
     return BigGANDeep(
         layers=tuple(blocks), channel_width=width, attention_layer_position=attention, z_dim=64
@@ -40,18 +40,18 @@ def _structure(width: int, channels: list[int], doubles: str, attention: int) ->
 
 SMALL = Settings(
     starts=("vista-128",),
-    blank=_structure(24, [16, 16, 8, 8, 8, 8, 4, 4, 2, 1], "121212122", attention=9),
+    blank=structure(24, [16, 16, 8, 8, 8, 8, 4, 4, 2, 1], "121212122", attention=9),
     batch=8,
     round=1,
     rate=8e-4,
     warm_up=10,
     width=128,
-    dino_layers=(3, 6, 9),
+    dino_layers=(),
     samples=128,
 )
 FULL = Settings(
     starts=("vista-256", "vista-128"),
-    blank=_structure(64, [16, 16, 8, 8, 8, 8, 8, 8, 4, 4, 2, 2, 1], "12" * 6, attention=8),
+    blank=structure(64, [16, 16, 8, 8, 8, 8, 8, 8, 4, 4, 2, 2, 1], "12" * 6, attention=8),
     batch=48,
     round=10,
     rate=4e-4,
