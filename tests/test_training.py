@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -123,7 +124,7 @@ def test_the_loss_falls_and_unwritten_channels_stay_so(kind):
 
 def test_a_step_neither_waits_for_a_gpu_nor_copies_to_it(monkeypatch):
     monkeypatch.setattr(trainer.Examples, "deck", lambda _: torch.arange(9, device="meta"))
-    monkeypatch.setattr(torch.optim.Adam, "step", lambda _: None)  # torch's is fused on a card
+    monkeypatch.setattr(torch.optim, "Adam", mock.Mock())  # which on a card is torch's fused one
     meta = Backend(torch.device("meta"), torch.float32, 1 << 26, is_gpu=True)
     each = trainer.Trainer(*blank_trainer(two_colours(), meta))
     with fake_gpu() as gpu, torch.enable_grad():
@@ -232,7 +233,7 @@ def test_pictures_are_read_as_they_come_and_the_rest_are_listed(here, capsys):
         ("pictures -o new --from pocket", "was computed"),
         ("pictures -o new --from faces.pkl", "Only a BigGAN-deep"),
         ("pictures -o new --from vitsa-128", "Did you mean 'vista-128'"),
-        ("pictures -o pictures", "among the pictures"),
+        ("pictures -o pictures", "is not empty"),
         ("pictures -o pictures/Blåbær", "is not empty"),
         ("pictures -o faces.pkl", "is a file"),
         ("pictures -o model --from vista-128", "from scratch"),

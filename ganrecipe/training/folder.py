@@ -25,24 +25,21 @@ class ModelFolder:
         self.sheet, self.card = path / "samples.png", path / "README.md"
         self.afresh = f"To go on from its model, write --from {path} and name a new folder with -o."
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Refuses a folder that holds anything but a training, or that another one is using."""
+    def check(self) -> None:
+        """Refuses to be anything but new, empty, or the folder of a training."""
         if self.path.is_file():
-            raise UsageError(
-                f"{self.path} is a file, and a model is a folder. Name another with -o."
-            )
-        self.path.mkdir(parents=True, exist_ok=True)
+            raise UsageError(f"{self.path} is a file, and a model is a folder. Name another with -o.")
         if not self.state.exists() and any(self.path.glob("[!.]*")):
-            raise UsageError(
-                f"{self.path} is not empty, and has no training to resume. Name another with -o."
-            )
+            problem = f"{self.path} is not empty, and has no training to resume."
+            raise UsageError(f"{problem} Name a new folder with -o.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
-            raise GanrecipeError(
-                f"{self.path} is being trained already. Stop that first."
-            ) from None
+            raise GanrecipeError(f"{self.path} is being trained already. Stop that first.") from None
         with lock:
             for draft in self.path.glob(".????????????.partial"):  # that a kill left behind
                 draft.unlink()

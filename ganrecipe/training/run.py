@@ -46,45 +46,40 @@ class Request(NamedTuple):
 
 def train(request: Request, began: float) -> None:
     """The minutes count from `began`, a reading of `time.monotonic`."""
-    paths = list_files(request.pictures, request.output)
-    for module in ("transformers", "pi_heif"):
-        require(module, "train")
-    backend, folder = Backend.choose(request.device), ModelFolder(request.output)
-    on_device = (
-        torch.cuda.device(backend.device) if backend.device.type == "cuda" else nullcontext()
-    )
+    training = _Training(request, began)
+    device = training.backend.device
+    on_device = torch.cuda.device(device) if device.type == "cuda" else nullcontext()
     try:
-        with folder.claimed(), on_device, torch.enable_grad():
-            _Training(request, paths, backend, folder, began).run()
-    except RuntimeError as error:
-        if not ran_out_of_memory(error):
+        with training.folder.locked(), on_device, torch.enable_grad():
+            training.run()
+    except (RuntimeError, MemoryError) as error:
+        if isinstance(error, RuntimeError) and not ran_out_of_memory(error):
             raise
         raise GanrecipeError("The memory ran out. Run this again with a smaller --batch.") from None
 
 
 class _Training:
-    def __init__(
-        self,
-        request: Request,
-        paths: list[Path],
-        backend: Backend,
-        folder: ModelFolder,
-        began: float,
-    ) -> None:
-        self.request, self.paths, self.backend, self.folder = request, paths, backend, folder
-        self.began, self.settings = began, Settings.suiting(backend)
-        self.settings = self.settings._replace(batch=request.batch or self.settings.batch)
+    """Making one refuses a wrong request, and writes nothing."""
+
+    def __init__(self, request: Request, began: float) -> None:
+        self.request, self.began, self.folder = request, began, ModelFolder(request.output)
+        self.folder.check()
+        self.paths = list_files(request.pictures, request.output)
+        for module in ("transformers", "pi_heif"):
+            require(module, "train")
+        self.backend = Backend.choose(request.device)
+        settings = Settings.suiting(self.backend)
+        self.settings = settings._replace(batch=request.batch or settings.batch)
+        torch.manual_seed(0)
+        self.name, self.snapshot = self._start()
 
     def run(self) -> None:
         state = self.folder.read_state()
-        loop = self._resume(state) if state else self._begin()
-        if loop:
+        if loop := self._resume(state) if state else self._begin(self.name, self.snapshot):
             loop.run()
             self._conclude(loop.history)
 
-    def _begin(self) -> Loop:
-        torch.manual_seed(0)
-        name, snapshot = self._start()
+    def _begin(self, name: str | None, snapshot: Snapshot) -> Loop:
         origin = f"from {name}" if name else "from scratch"
         tell(
             f"Training {origin} on {self.backend.device}, at {snapshot.side} pixels, for"
@@ -94,6 +89,8 @@ class _Training:
         tell(f"{pictures}. {self.folder.sheet} will show how it goes.")
         networks, count = self._networks(snapshot), self.settings.samples
         prepared, measures, seconds = prepare(snapshot, pictures, networks, count, self.backend)
+        if not name:
+            prepared = prepared._replace(snapshot=start.with_random_classes(prepared.snapshot))
         history = History(
             start=name,
             fingerprint=pictures.fingerprint,
@@ -119,7 +116,7 @@ class _Training:
     def _resume(self, state: dict[str, Any]) -> Loop | None:
         history, prepared = History(**state["history"]), Prepared.restored(state["prepared"])
         request, path = self.request, self.folder.path
-        if (request.start or request.scratch) and self._start()[0] != history.start:
+        if (request.start or request.scratch) and self.name != history.start:
             began = history.start or "scratch"
             raise UsageError(f"{path} was trained from {began}. Name a new folder with -o.")
         pictures = read_pictures(request.pictures, self.paths, prepared.snapshot.side)

@@ -76,6 +76,12 @@ def from_scratch(architecture: BigGANDeep) -> Snapshot:
     return Snapshot(architecture, tensors)
 
 
+def with_random_classes(snapshot: Snapshot) -> Snapshot:
+    """Mixes of a random model's classes are all much alike, which is a slow way to begin."""
+    embedding = _initial("embeddings.weight", snapshot.embedding.shape)
+    return snapshot._replace(tensors=snapshot.tensors | {"encoder.embedding": embedding})
+
+
 def _initial(key: str, shape: tuple[int, ...]) -> Tensor:
     if key.endswith(("bias", "running_means")):
         return torch.zeros(shape)
