@@ -2,7 +2,7 @@
 
 import click
 
-from ganrecipe.cli import editions, explore, inspect, lookup, render, start, train, watch
+from ganrecipe.cli import editions, explore, inspect, lookup, render, shared, start, train, watch
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -36,4 +36,4 @@ for command in (
     lookup.hacks,
     lookup.models,
 ):
-    commands.add_command(command)
+    commands.add_command(shared.hacks_option(command))

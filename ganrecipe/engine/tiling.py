@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ganrecipe.geometry import Box, Span
+from ganrecipe.geometry import HALF_DROP, Box, Span
 from ganrecipe.maps.stage import Stage
 
 _FLOPS = 3500  # for each element that a tile may hold; longer tasks would leave other threads idle
@@ -56,6 +56,8 @@ def cut_stages(root: Stage, block: int, elements: int) -> dict[Stage, Lattice]:
 def _tile_size(stage: Stage, elements: int) -> list[int]:
     """The largest powers of two at which the stage works within `elements`, margins aside."""
     size = [1 << (length - 1).bit_length() for length in stage.shape.box.size]
+    if stage.is_whole:
+        return [1, 2 * size[1], 2 * size[2]]  # with room for the cuts to be shifted
     least = _read(stage, _middle_tile(stage, (Cuts(1),) * 3))  # which any tile has to read
     while max(size) > 1 and _is_too_large(stage, size, least, 1.3 * elements):
         axis = 0 if size[0] > 1 else 1 if size[1] >= size[2] else 2
@@ -99,6 +101,14 @@ def _aligned(size: list[int], request: Box) -> Lattice:
 
 def split(stage: Stage, box: Box, lattice: Lattice) -> Iterator[tuple[tuple[int, ...], Box, Box]]:
     """`Cuts.split` along all three axes."""
-    axes = map(Cuts.split, lattice, box, stage.shape.box.size)
-    for (i, maps, to_maps), (j, y, to_y), (k, x, to_x) in itertools.product(*axes):
-        yield (i, j, k), Box(maps, y, x), Box(to_maps, to_y, to_x)
+    count, height, width = stage.shape.box.size
+    drop = height // 2 if stage.shape.x.wraps == HALF_DROP else 0  # for each time round
+    down, across = list(lattice[1].split(box.y, height)), list(lattice[2].split(box.x, width))
+    for i, maps, to_maps in lattice[0].split(box.maps, count):
+        for (j, y, to_y), (k, x, to_x) in itertools.product(down, across):
+            by = (to_x.start - x.start) // width * drop
+            if not by:
+                yield (i, j, k), Box(maps, y, x), Box(to_maps, to_y, to_x)
+                continue
+            for row, part, to in lattice[1].split(to_y.shifted(by), height):
+                yield (i, row, k), Box(maps, part, x), Box(to_maps, to.shifted(-by), to_x)

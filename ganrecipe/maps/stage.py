@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Shape
 from ganrecipe.identity import Node, digest
 from ganrecipe.kernels.backend import Backend
+
+MOVING = 40  # operations that take as long as reading or writing one element
 
 
 class Need(NamedTuple):
@@ -19,6 +21,8 @@ class Need(NamedTuple):
 
 class Stage(Node):
     """The defaults suit a stage that reads its sources position by position."""
+
+    is_whole: ClassVar[bool] = False  # whether each map has to be one tile
 
     def __post_init__(self) -> None:
         _ = self.shape  # from its sources' shapes, which are known by now, so nothing recurses

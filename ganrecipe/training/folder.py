@@ -28,7 +28,9 @@ class ModelFolder:
     def check(self) -> None:
         """Refuses to be anything but new, empty, or the folder of a training."""
         if self.path.is_file():
-            raise UsageError(f"{self.path} is a file, and a model is a folder. Name another with -o.")
+            raise UsageError(
+                f"{self.path} is a file, and a model is a folder. Name another with -o."
+            )
         if not self.state.exists() and any(self.path.glob("[!.]*")):
             problem = f"{self.path} is not empty, and has no training to resume."
             raise UsageError(f"{problem} Name a new folder with -o.")
@@ -39,7 +41,9 @@ class ModelFolder:
         try:
             lock = FileLock(self.path / ".lock").acquire(blocking=False)
         except Timeout:
-            raise GanrecipeError(f"{self.path} is being trained already. Stop that first.") from None
+            raise GanrecipeError(
+                f"{self.path} is being trained already. Stop that first."
+            ) from None
         with lock:
             for draft in self.path.glob(".????????????.partial"):  # that a kill left behind
                 draft.unlink()
