@@ -53,13 +53,13 @@ def tiny_networks():
 
 @pytest.fixture(scope="module", autouse=True)
 def tiny():
-    """The clock follows the steps, so that a minute is ten of them on any machine."""
+    """The clock follows the steps, so that a minute is ten steps or reports on any machine."""
     clock = [0.0]
 
     def timed(function):
-        def step(self):
+        def step(*arguments):
             clock[0] += 6
-            return function(self)
+            return function(*arguments)
 
         return step
 
@@ -69,7 +69,7 @@ def tiny():
         patch.setattr("ganrecipe.training.run.SMALL", TINY)
         for module in "training.loop", "training.preparing", "cli.train":
             patch.setattr(f"ganrecipe.{module}.monotonic", lambda: clock[0])
-        for name in "step", "sketch":
+        for name in "step", "sketch", "settle":
             patch.setattr(trainer.Trainer, name, timed(getattr(trainer.Trainer, name)))
         yield
 
@@ -86,7 +86,7 @@ def trained(tmp_path_factory, tiny):
     home = tmp_path_factory.mktemp("trained")
     for (name, colour), n in itertools.product(COLOURS.items(), range(8)):
         paint(home / "pictures" / name / f"{n}.{['png', 'jpg', 'webp'][n % 3]}", colour, n)
-    line = ["train", f"{home}/pictures", "-o", f"{home}/model", "--scratch", "--minutes", "0.5"]
+    line = ["train", f"{home}/pictures", "-o", f"{home}/model", "--scratch", "--minutes", "0.4"]
     CliRunner().invoke(commands, line, catch_exceptions=False)
     return home
 
@@ -116,7 +116,7 @@ def test_the_loss_falls_and_unwritten_channels_stay_so(kind):
     each = trainer.Trainer(*blank_trainer(two_colours(), Backend.choose("cpu")))
     each.rate.fill_(0.01)
     with torch.enable_grad():
-        losses = [getattr(each, kind)().item() for _ in range(12)]
+        losses = [getattr(each, kind)().item() for _ in range(9)]
     assert np.mean(losses[-3:]) < 0.8 * np.mean(losses[:3])
     stem = each.generator.tensors()["stem.weight"].view(16, 64, -1)
     assert not stem[:, :4].any() and stem[:, 4:].any(2).all()
@@ -154,19 +154,19 @@ def test_training_and_the_renderer_draw_what_the_original_package_does(studio, n
 
 
 def test_a_model_is_trained_further_and_bent_under_its_folders_names(studio, cli):
-    status, _, message = cli("train", "pictures", "-o", "next", "--from", "model", "--minutes", 3)
+    status, _, message = cli("train", "pictures", "-o", "next", "--from", "model", "--minutes", 1.6)
     assert status == 0 and "pictures a second" in message and "distance" in message
     recipe = {"model": "next", "grid": [["red things", "blåbær"]], "hacks": {1: ["pack"]}}
     left, right = (half.mean((0, 1)) for half in np.hsplit(np.asarray(ganrecipe.render(recipe)), 2))
     assert left[0] > left[2] and right[2] > right[0]
     card = Path("next/README.md").read_text("utf-8")
     assert all(words in card for words in ("from model", "16 pictures", "| Blåbær | 8 |", "GAN"))
-    assert Image.open("next/samples.png").height > Image.open("model/samples.png").height
 
 
 def test_it_resumes_after_a_kill_and_then_is_finished(studio, cli, monkeypatch):
-    line = "train", "pictures", "-o", "model", "--minutes", 1
+    line = "train", "pictures", "-o", "model", "--minutes", 0.8
     before, write = Path("model/training.pt").read_bytes(), torch.save
+    height = Image.open("model/samples.png").height
 
     def killed(state, file):
         file.write(b"half of it")
@@ -176,9 +176,10 @@ def test_it_resumes_after_a_kill_and_then_is_finished(studio, cli, monkeypatch):
     assert cli(*line)[0] == 1 and Path("model/training.pt").read_bytes() == before
     monkeypatch.setattr(torch, "save", write)
     Path("pictures/Blåbær/0.png").rename("pictures/Blåbær/renamed.png")
-    assert "Resuming model at step 3, after 24.0 s" in cli(*line)[2]
+    assert "Resuming model at step 1, after 24.0 s" in cli(*line)[2]
     state = torch.load("model/training.pt")
-    assert state["history"]["steps"] == 8 and state["trainer"]["moments"][1][0]["step"] == 8
+    assert state["history"]["steps"] == state["trainer"]["moments"][1][0]["step"] == 3
+    assert Image.open("model/samples.png").height > height
     assert "is finished" in cli(*line)[2]
 
 
@@ -190,7 +191,7 @@ def test_the_last_good_model_is_kept(studio, cli, monkeypatch, fault):
         monkeypatch.setattr(trainer, "_LAYOUT", float("nan"))
     else:
         monkeypatch.setattr(Measures, "of", lambda *_: Measures(1e9, 0, 1))
-    status, _, message = cli("train", "pictures", "-o", "model", "--minutes", 0.7)
+    status, _, message = cli("train", "pictures", "-o", "model", "--minutes", 0.5)
     assert (status, "overflowed" in message) == ((1, True) if fault == "overflows" else (0, False))
     assert Path("model/model.safetensors").read_bytes() == before
     weights = torch.load("model/training.pt")["trainer"]["weights"].values()

@@ -108,7 +108,7 @@ def _stages(architecture: BigGANDeep, weights: Weights) -> tuple[layers.Stem, li
 
 
 def _doubled(tile: Tensor) -> Tensor:
-    with torch.autocast(tile.device.type, enabled=False):  # which would widen it to float32
+    with torch.autocast("cuda", enabled=False):  # which would widen it to float32
         return channels_last(F.interpolate(channels_first(tile), scale_factor=2))
 
 
