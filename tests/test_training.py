@@ -19,6 +19,7 @@ from scipy.stats import ortho_group
 
 import ganrecipe
 from ganrecipe.cli import commands
+from ganrecipe.fitting.photographs import read_photograph
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.models.biggan.cells import truncated_latent
 from ganrecipe.training import folder, loop, networks, pictures, settings, start, trainer
@@ -205,7 +206,8 @@ def test_pictures_are_read_as_they_come_and_the_rest_are_listed(here, capsys):
     exif = Image.Exif()
     exif[0x0112] = 6
     upright.transpose(Image.Transpose.ROTATE_90).save("phone/turned.png", exif=exif)
-    shutil.copy(Path(__file__).parent / "data" / "turned.heic", "phone")
+    shutil.copy(Path(__file__).parent / "data" / "turned.heic", "phone/heic.jpg")
+    Image.new("F", (9, 9), 0.2).save("phone/grey.tif")
     paint(here / "phone" / "trip" / "day 1" / "a.bmp", (90, 90, 90), 0)
     paint(here / "phone" / "model" / "samples.png", (60, 60, 60), 0)
     Path("phone/cut.jpg").write_bytes(Path("phone/9.JPG").read_bytes()[:-99])
@@ -215,10 +217,11 @@ def test_pictures_are_read_as_they_come_and_the_rest_are_listed(here, capsys):
 
     paths = pictures.list_files(Path("phone"), Path("phone/model"))
     found = pictures.read_pictures(Path("phone"), paths, SIDE)
-    assert found.counts == {"phone": 11, "trip": 1} and found.labels[: found.held].tolist() == [
+    assert found.counts == {"phone": 12, "trip": 1} and found.labels[: found.held].tolist() == [
         0,
         0,
     ]
+    assert (read_photograph(Path("phone/grey.tif")).numpy() == 51).all()
     listed = capsys.readouterr().err.splitlines()
     assert [Path(line.split()[1]).stem for line in listed] == ["cut", "empty", "notes", "turned"]
     assert "same picture as phone/2.JPG" in listed[-1]

@@ -17,7 +17,7 @@ def read_photograph(path: Path) -> Any:
     import pyvips
 
     try:
-        image = _heif(path) if path.suffix.lower() in (".heic", ".heif") else open_image(path, None)
+        image = _heif(path) if _is_heif(path) else open_image(path, None)
         image = _in_srgb(image).thumbnail_image(_LONGEST, size="down", no_rotate=True)
         image = image.copy_memory().autorot()
         return image.flatten(background=255) if image.hasalpha() else image
@@ -34,7 +34,15 @@ def _in_srgb(image: Any) -> Any:
     if image.interpretation == "cmyk":  # without a profile, no press can be assumed
         paper = 1 - image[:4] / (255 if image.format == "uchar" else 65535)
         return (255 * paper[:3] * paper[3]).rint().cast("uchar").copy(interpretation="srgb")
+    if image.interpretation == "b-w" and image.format == "float":  # where white is 1
+        image = (255 * image).rint().cast("uchar")
     return image.colourspace("srgb")
+
+
+def _is_heif(path: Path) -> bool:
+    """By its content, because phones and mail programs rename these to .jpg, and the reverse."""
+    with path.open("rb") as file:
+        return file.read(12)[4:].startswith((b"ftyphe", b"ftypmif", b"ftypmsf"))
 
 
 def _heif(path: Path) -> Any:
