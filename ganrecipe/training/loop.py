@@ -87,9 +87,11 @@ class Loop:
         self.trainer.rate.fill_(2 * self.settings.rate)
         self.trainer.forgetting.fill_(1)
         enough = self.left * (1 - _SKETCH_SHARE)
-        for _ in range(_SKETCHES):
-            if self.left > enough:
-                self.trainer.sketch().item()
+        with progress_bar("Sketching", _SKETCHES) as progress:
+            for _ in range(_SKETCHES):
+                if self.left > enough:
+                    self.trainer.sketch().item()  # which keeps the clock in step with the device
+                    progress(1)
 
     def _rounds(self, step: Callable[[], Tensor], reporting: Chore) -> Iterator[float]:
         """The seconds that each round of steps takes. Time is left for the last report."""

@@ -27,7 +27,7 @@ from ganrecipe.training.trainer import Examples, Trainer
 _OUTLOOK = {
     (False, True): "On this device, expect your pictures' colours and textures in half an hour."
     " Their subjects, such as faces, need an NVIDIA card.",
-    (False, False): "On this device, expect blurs after an hour, and rough pictures after a day."
+    (False, False): "On this device, expect blurs at first, and rough pictures after half a day."
     " Without --scratch it is far quicker.",
     (True, True): "Expect your pictures' look after about 10,000 pictures have been seen.",
     (True, False): "Expect rough pictures after about 100,000 have been seen. Give it 600,000.",

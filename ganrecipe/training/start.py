@@ -13,6 +13,8 @@ from ganrecipe.models.biggan.deep.architecture import BigGANDeep
 from ganrecipe.models.checkpoints.checkpoint import Tensors
 from ganrecipe.models.model import find_model
 
+_SMALLEST = 32  # pixels a side, below which the critics have nothing left to judge
+
 
 class Snapshot(NamedTuple):
     """A model at one moment."""
@@ -52,7 +54,10 @@ def from_model(reference: str) -> tuple[str, Snapshot]:
     tensors: Tensors = {}
     for prefix in dict.fromkeys(n.partition(".")[0] for n in model.weights.prepare().checksums):
         tensors |= {f"{prefix}.{name}": t for name, t in model.weights.read(prefix).items()}
-    return model.name, Snapshot(architecture, tensors)
+    snapshot = Snapshot(architecture, tensors)
+    if snapshot.side < _SMALLEST:
+        raise UsageError(f"{model.name} draws fewer than {_SMALLEST} pixels a side. {remedy}")
+    return model.name, snapshot
 
 
 def from_scratch(architecture: BigGANDeep) -> Snapshot:
@@ -60,7 +65,7 @@ def from_scratch(architecture: BigGANDeep) -> Snapshot:
 
     So each map writes only to the channels that are dropped within two doublings.
     """
-    shapes = layout.official_shapes(architecture.model_dump(by_alias=True))
+    shapes = layout.official_shapes(architecture.model_dump(), architecture.modules())
     official = {key: _initial(key, shape) for key, shape in shapes.items()}
     for key in [key for key in official if key.endswith("weight_orig")]:
         u, v = official[key[:-4] + "u"], official[key[:-4] + "v"]
