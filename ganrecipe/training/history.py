@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from ganrecipe.progress import show_seconds
 from ganrecipe.training.measures import Measures
 
+_LEEWAY = 0.1  # the share by which a distance may rise by chance
+
 
 class Report(BaseModel):
     steps: int
@@ -36,22 +38,24 @@ class History(BaseModel):
     reports: list[Report] = []
 
     @property
-    def best(self) -> Report:
-        """That of the model which is kept: the nearest to the held-out pictures, once trained."""
-        return min(self.reports[1:], key=lambda report: report.measures.distance)
+    def kept(self) -> Report:
+        """That of the last good model, whose distance is little more than the lowest yet."""
+        lowest = min(report.measures.distance for report in self.reports[1:])
+        limit = lowest + _LEEWAY * abs(lowest)
+        return [report for report in self.reports[1:] if report.measures.distance <= limit][-1]
 
     def warnings(self) -> list[str]:
-        first, best = self.reports[0].measures, self.best.measures
+        first, kept = self.reports[0].measures, self.kept.measures
         signs = {
-            "It is no nearer to your pictures than it began.": best.distance >= first.distance,
-            "Its samples are much alike, so it is young or has collapsed.": best.variety < 0.6,
-            "Its samples are close to copies of your pictures.": best.novelty < 0.6,
+            "It is no nearer to your pictures than it began.": kept.distance >= first.distance,
+            "Its samples are much alike, so it is young or has collapsed.": kept.variety < 0.6,
+            "Its samples are close to copies of your pictures.": kept.novelty < 0.6,
         }
         return [warning for warning, is_shown in signs.items() if is_shown]
 
     def card(self, name: str, side: int) -> str:
         origin = f"from {_plain(self.start)}" if self.start else "from scratch"
-        terms = " The terms of that model and of its data apply to this one too." * bool(self.start)
+        terms = " The terms of that model and of its data may apply to this one too." * bool(self.start)
         return _CARD.format(
             name=_plain(name),
             side=side,
@@ -95,8 +99,7 @@ Files that were skipped: {history.skipped:,}.
 ## Training
 
 It took {history.steps:,} steps in {time}, and saw {history.seen:,} pictures in all.
-These weights are those of step {history.best.steps:,}, which came nearest to the held-out
-pictures.{warnings}
+These weights are those of step {history.kept.steps:,}.{warnings}
 
 | Step | Time | Distance | Variety | Novelty |
 |---|---|---|---|---|

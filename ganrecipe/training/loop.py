@@ -33,18 +33,22 @@ class Chore:
     """Something to do at intervals, which stretch so that it takes little of the time."""
 
     def __init__(self, interval: float, cost: float = 0) -> None:
-        self.interval, self.cost, self.last = interval, cost, monotonic()
+        self.interval, self.cost = interval, cost
+        self.due = monotonic() + self._wait() / 3  # the first time comes sooner
+
+    def _wait(self) -> float:
+        return max(self.interval, 20 * self.cost)
 
     @property
     def is_due(self) -> bool:
-        return monotonic() - self.last > max(self.interval, 20 * self.cost)
+        return monotonic() > self.due
 
     @contextmanager
     def doing(self) -> Iterator[None]:
         began = monotonic()
         yield
-        self.last = monotonic()
-        self.cost = self.last - began
+        self.cost = monotonic() - began
+        self.due = monotonic() + self._wait()
 
 
 @dataclass
@@ -119,7 +123,7 @@ class Loop:
         self.trainer.forgetting.fill_(1 - 0.5 ** (self.settings.batch / half_life))
 
     def _report(self) -> None:
-        """Measures the averaged generator, and keeps it if it is the best so far."""
+        """Measures the averaged generator, and keeps it unless it has become worse."""
         history, trainer, count = self.history, self.trainer, self.settings.samples
         trainer.settle(count)
         labels = trainer.examples.labels[[n % len(trainer.examples.labels) for n in range(count)]]
@@ -130,16 +134,12 @@ class Loop:
         report = Report(steps=history.steps, seconds=history.seconds, measures=measures)
         history.reports.append(report)
         snapshot = Snapshot(trainer.average.architecture, trainer.average.tensors())
-        if history.best is report:
+        if history.kept is report:
             self.folder.write_model(snapshot)
-        self.rows = [
-            self.rows[0],
-            *self.rows[1:][2 - _ROWS :],
-            samples.draw_row(snapshot, self.backend),
-        ]
-        files.write_text(
-            self.folder.card, history.card(self.folder.path.resolve().name, snapshot.side)
-        )
+        name = self.folder.path.resolve().name
+        files.write_text(self.folder.card, history.card(name, snapshot.side))
+        self.rows.append(samples.draw_row(snapshot, self.backend))
+        del self.rows[1 : 1 - _ROWS]
         self.show()
 
     def show(self) -> None:

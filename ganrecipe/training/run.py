@@ -109,9 +109,8 @@ class _Training:
     def _start(self) -> tuple[str | None, Snapshot]:
         if self.request.scratch:
             return None, start.from_scratch(self.settings.blank)
-        return start.from_model(
-            self.request.start or next(filter(named_model, self.settings.starts))
-        )
+        default = next(filter(named_model, self.settings.starts))
+        return start.from_model(self.request.start or default)
 
     def _resume(self, state: dict[str, Any]) -> Loop | None:
         history, prepared = History(**state["history"]), Prepared.restored(state["prepared"])
@@ -157,10 +156,10 @@ class _Training:
         )
 
     def _conclude(self, history: History) -> None:
-        first, best, path = history.reports[0], history.best, self.folder.path
+        first, kept, path = history.reports[0], history.kept, self.folder.path
         tell(
-            f"{path} has the model of step {best.steps:,}. Its distance went from"
-            f" {first.measures.distance:.2f} to {best.measures.distance:.2f}."
+            f"{path} has the model of step {kept.steps:,}. Its distance went from"
+            f" {first.measures.distance:.2f} to {kept.measures.distance:.2f}."
         )
         for warning in history.warnings():
             tell(warning)
