@@ -63,6 +63,7 @@ class History(BaseModel):
             terms=terms,
             version=version("ganrecipe"),
             history=self,
+            judges="a frozen ResNet-18" + " and DINOv2" * self.is_full,
             total=sum(self.counts.values()),
             time=show_seconds(self.seconds),
             classes="\n".join(f"| {_plain(name)} | {n:,} |" for name, n in self.counts.items()),
@@ -105,13 +106,15 @@ These weights are those of step {history.kept.steps:,}.{warnings}
 |---|---|---|---|---|
 {reports}
 
-Distance is KID on DINOv2's features, and lower is better. Variety is 1 if the samples differ from
-each other as much as the pictures do. Novelty is 1 if they are as far from the nearest training
-picture as the held-out ones are, and 0 if they are copies.
+Distance is KID on DINOv2's features, and lower is better. It flatters the model, because training
+lowers that same distance to the other pictures. Variety is 1 if the samples differ from each other
+as much as the pictures do. Novelty is 1 if they are as far from the nearest training picture as
+the held-out ones are, and 0 if they are copies.
 
 ## Method
 
-Small critics judged the features of a frozen ResNet-18 and DINOv2, and the pixels, as in Projected
-GAN. Each latent was the code of a real picture, whose layout and content the generator was held
-to. The weights are a moving average of those that were trained.
+Small critics judged the pixels and the features of {judges}, as in Projected GAN.
+The gradient of KID drew the samples towards the pictures. Each latent was the code of a real
+picture, whose layout and content the generator was held to. The weights are a moving average of
+those that were trained.
 """
