@@ -55,7 +55,9 @@ class History(BaseModel):
 
     def card(self, name: str, side: int) -> str:
         origin = f"from {_plain(self.start)}" if self.start else "from scratch"
-        terms = " The terms of that model and of its data may apply to this one too." * bool(self.start)
+        terms = " The terms of that model and of its data may apply to this one too." * bool(
+            self.start
+        )
         return _CARD.format(
             name=_plain(name),
             side=side,

@@ -1,17 +1,19 @@
 """Takes steps until the time is up, and reports and saves on the way."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 
 from torch import Tensor
+from tqdm import tqdm
 
 from ganrecipe import files
 from ganrecipe.errors import GanrecipeError
 from ganrecipe.kernels.backend import Backend
-from ganrecipe.progress import progress_bar, tell
+from ganrecipe.progress import progress_bar
 from ganrecipe.training import samples
 from ganrecipe.training.acceleration import quick_step
 from ganrecipe.training.folder import ModelFolder
@@ -27,6 +29,11 @@ _COOLING, _COOLEST = 0.3, 0.15  # the last share of the time, in which the rate 
 _MEMORY_SHARE, _MEMORY_MOST = 0.04, 20_000  # the average's half-life, in the pictures seen
 _TIMED = 4  # rounds of steps after which the speed is told
 _ROWS = 16  # on the sheet, at most
+
+
+def _tell(message: str) -> None:
+    """Above the progress bar."""
+    tqdm.write(message, sys.stderr)
 
 
 class Chore:
@@ -111,7 +118,7 @@ class Loop:
             if rounds == _TIMED:
                 speed = settings.round * settings.batch / took
                 total = int(float(f"{history.seen + 0.9 * speed * self.left:.2g}"))
-                tell(f"It takes {speed:,.1f} pictures a second, and so will see about {total:,}.")
+                _tell(f"It takes {speed:,.1f} pictures a second, and so will see about {total:,}.")
             yield took
 
     def _set_rates(self, steps: int) -> None:
@@ -148,7 +155,7 @@ class Loop:
         reports = self.history.reports
         shown = [reports[0], *reports[len(reports) - len(self.rows) + 1 :]]
         samples.write_sheet(self.folder.sheet, self.rows, list(map(str, shown)))
-        tell(f"{reports[-1]}.")
+        _tell(f"{reports[-1]}.")
 
     def save(self) -> None:
         self._check(self.trainer.is_finite())
