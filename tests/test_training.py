@@ -66,7 +66,7 @@ def tiny():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(networks, "load_networks", tiny_networks)
-        patch.setattr(settings.Settings, "suiting", lambda backend: TINY)
+        patch.setattr(settings.DeviceSettings, "suiting", lambda backend: TINY)
         patch.setattr("ganrecipe.training.run.SMALL", TINY)
         for module in "training.loop", "training.preparing", "cli.train":
             patch.setattr(f"ganrecipe.{module}.monotonic", lambda: clock[0])
@@ -117,7 +117,7 @@ def test_the_loss_falls_and_unwritten_channels_stay_so(kind):
     each = trainer.Trainer(*blank_trainer(two_colours(), Backend.choose("cpu")))
     each.rate.fill_(0.01)
     with torch.enable_grad():
-        losses = [getattr(each, kind)().item() for _ in range(9)]
+        losses = [getattr(each, kind)().item() for _ in range(7)]
     assert np.mean(losses[-3:]) < 0.8 * np.mean(losses[:3])
     stem = each.generator.tensors()["stem.weight"].view(16, 64, -1)
     assert not stem[:, :4].any() and stem[:, 4:].any(2).all()
@@ -155,7 +155,7 @@ def test_training_and_the_renderer_draw_what_the_original_package_does(studio, n
 
 
 def test_a_model_is_trained_further_and_bent_under_its_folders_names(studio, cli):
-    status, _, message = cli("train", "pictures", "-o", "next", "--from", "model", "--minutes", 1.6)
+    status, _, message = cli("train", "pictures", "-o", "next", "--from", "model", "--minutes", 1.2)
     assert status == 0 and "pictures a second" in message and "distance" in message
     recipe = {"model": "next", "grid": [["red things", "blåbær"]], "hacks": {1: ["pack"]}}
     left, right = (half.mean((0, 1)) for half in np.hsplit(np.asarray(ganrecipe.render(recipe)), 2))

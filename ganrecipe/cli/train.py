@@ -16,7 +16,7 @@ _YEAR = 525_600  # minutes
 @click.argument("pictures", metavar="FOLDER", type=Path)
 @click.option("-o", "--output", type=Path, metavar="MODEL", required=True, help="A new folder.")
 @click.option("--minutes", type=float, default=30, metavar="N", help="In all; 30 by default.")
-@click.option("--from", "start", metavar="M", help="A BigGAN-deep to start from, instead of vista.")
+@click.option("--from", "start", metavar="M", help="A model to start from, instead of vista.")
 @click.option("--scratch", is_flag=True, help="Start from no model.")
 @click.option("--batch", type=click.IntRange(2, 1024), metavar="N", help="Pictures in a step.")
 @device_option
@@ -37,4 +37,4 @@ def train(**options: Any) -> None:
         raise UsageError(f"--minutes must be above 0, and at most {_YEAR}.")
     from ganrecipe.training import run  # which imports torch
 
-    run.train(run.Request(**options), began)
+    run.train(run.TrainingRequest(**options), began)

@@ -1,4 +1,4 @@
-"""Small networks that tell real pictures from drawn ones, as in Projected GAN and StyleGAN-T."""
+"""Small networks that tell real pictures from drawn ones, as in Projected GAN."""
 
 from collections.abc import Sequence
 from itertools import pairwise

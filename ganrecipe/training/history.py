@@ -23,7 +23,7 @@ class Report(BaseModel):
         return f"{when}: {self.measures}"
 
 
-class History(BaseModel):
+class TrainingHistory(BaseModel):
     start: str | None  # the name of the model that it began as
     fingerprint: str  # of the pictures
     counts: dict[str, int]  # of the pictures in each class

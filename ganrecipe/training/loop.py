@@ -17,10 +17,10 @@ from ganrecipe.progress import progress_bar
 from ganrecipe.training import samples
 from ganrecipe.training.acceleration import quick_step
 from ganrecipe.training.folder import ModelFolder
-from ganrecipe.training.history import History, Report
+from ganrecipe.training.history import TrainingHistory, Report
 from ganrecipe.training.measures import Measures
 from ganrecipe.training.preparing import Prepared, describe_samples
-from ganrecipe.training.settings import Settings
+from ganrecipe.training.settings import DeviceSettings
 from ganrecipe.training.start import Snapshot
 from ganrecipe.training.trainer import Trainer
 
@@ -62,10 +62,10 @@ class Chore:
 class Loop:
     trainer: Trainer
     prepared: Prepared
-    history: History
+    history: TrainingHistory
     rows: list[Tensor]  # of the sheet, for the first report and the latest ones
     folder: ModelFolder
-    settings: Settings
+    settings: DeviceSettings
     backend: Backend
     origin: float  # when training would have begun, had it never stopped
     seconds: float  # that it may take in all

@@ -14,12 +14,12 @@ from ganrecipe.models.registry import named_model
 from ganrecipe.progress import show_seconds, tell
 from ganrecipe.training import samples, start
 from ganrecipe.training.folder import ModelFolder
-from ganrecipe.training.history import History, Report
+from ganrecipe.training.history import TrainingHistory, Report
 from ganrecipe.training.loop import Loop
 from ganrecipe.training.networks import Networks
 from ganrecipe.training.pictures import Pictures, list_files, read_pictures
 from ganrecipe.training.preparing import Prepared, prepare
-from ganrecipe.training.settings import FULL, SMALL, Settings
+from ganrecipe.training.settings import FULL, SMALL, DeviceSettings
 from ganrecipe.training.start import Snapshot
 from ganrecipe.training.trainer import Examples, Trainer
 
@@ -34,7 +34,7 @@ _OUTLOOK = {
 }
 
 
-class Request(NamedTuple):
+class TrainingRequest(NamedTuple):
     pictures: Path
     output: Path
     minutes: float
@@ -44,7 +44,7 @@ class Request(NamedTuple):
     device: str | None = None
 
 
-def train(request: Request, began: float) -> None:
+def train(request: TrainingRequest, began: float) -> None:
     """The minutes count from `began`, a reading of `time.monotonic`."""
     training = _Training(request, began)
     device = training.backend.device
@@ -61,14 +61,14 @@ def train(request: Request, began: float) -> None:
 class _Training:
     """Making one refuses a wrong request, and writes nothing."""
 
-    def __init__(self, request: Request, began: float) -> None:
+    def __init__(self, request: TrainingRequest, began: float) -> None:
         self.request, self.began, self.folder = request, began, ModelFolder(request.output)
         self.folder.check()
         self.paths = list_files(request.pictures, request.output)
         for module in ("transformers", "pi_heif"):
             require(module, "train")
         self.backend = Backend.choose(request.device)
-        settings = Settings.suiting(self.backend)
+        settings = DeviceSettings.suiting(self.backend)
         self.settings = settings._replace(batch=request.batch or settings.batch)
         torch.manual_seed(0)
         self.name, self.snapshot = self._start()
@@ -91,7 +91,7 @@ class _Training:
         prepared, measures, seconds = prepare(snapshot, pictures, networks, count, self.backend)
         if not name:
             prepared = prepared._replace(snapshot=start.with_random_classes(prepared.snapshot))
-        history = History(
+        history = TrainingHistory(
             start=name,
             fingerprint=pictures.fingerprint,
             counts=pictures.counts,
@@ -113,7 +113,7 @@ class _Training:
         return start.from_model(self.request.start or default)
 
     def _resume(self, state: dict[str, Any]) -> Loop | None:
-        history, prepared = History(**state["history"]), Prepared.restored(state["prepared"])
+        history, prepared = TrainingHistory(**state["history"]), Prepared.restored(state["prepared"])
         request, path = self.request, self.folder.path
         if (request.start or request.scratch) and self.name != history.start:
             began = history.start or "scratch"
@@ -142,7 +142,7 @@ class _Training:
         prepared: Prepared,
         pictures: Pictures,
         networks: Networks,
-        history: History,
+        history: TrainingHistory,
         rows: list[Tensor],
     ) -> Loop:
         trained = slice(pictures.held, None)
@@ -155,7 +155,7 @@ class _Training:
             trainer, prepared, history, rows, self.folder, self.settings, self.backend, *times
         )
 
-    def _conclude(self, history: History) -> None:
+    def _conclude(self, history: TrainingHistory) -> None:
         first, kept, path = history.reports[0], history.kept, self.folder.path
         tell(
             f"{path} has the model of step {kept.steps:,}. Its distance went from"

@@ -8,7 +8,7 @@ from ganrecipe.kernels.backend import Backend
 from ganrecipe.models.biggan.deep.architecture import BigGANDeep
 
 
-class Settings(NamedTuple):
+class DeviceSettings(NamedTuple):
     starts: tuple[str, ...]  # the first of these that is built in is the default
     blank: BigGANDeep  # the structure of a model that is trained from scratch
     batch: int
@@ -24,7 +24,7 @@ class Settings(NamedTuple):
         return self.blank is FULL.blank
 
     @staticmethod
-    def suiting(backend: Backend) -> "Settings":
+    def suiting(backend: Backend) -> "DeviceSettings":
         if backend.device.type != "cuda":
             return SMALL
         gigabytes = (backend.memory or 0) // 10**9
@@ -38,7 +38,7 @@ def structure(width: int, channels: list[int], doubles: str, attention: int) -> 
     )
 
 
-SMALL = Settings(
+SMALL = DeviceSettings(
     starts=("vista-128",),
     blank=structure(24, [16, 16, 8, 8, 8, 8, 4, 4, 2, 1], "121212122", attention=9),
     batch=8,
@@ -49,7 +49,7 @@ SMALL = Settings(
     dino_layers=(),
     samples=128,
 )
-FULL = Settings(
+FULL = DeviceSettings(
     starts=("vista-256", "vista-128"),
     blank=structure(64, [16, 16, 8, 8, 8, 8, 8, 8, 4, 4, 2, 2, 1], "12" * 6, attention=8),
     batch=48,

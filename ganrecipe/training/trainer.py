@@ -14,7 +14,7 @@ from ganrecipe.training.critics import Critics
 from ganrecipe.training.generator import Generator
 from ganrecipe.training.measures import likeness
 from ganrecipe.training.networks import Networks
-from ganrecipe.training.settings import Settings, lower_precision
+from ganrecipe.training.settings import DeviceSettings, lower_precision
 from ganrecipe.training.start import Snapshot
 
 _CONTENT = 20  # the weight, against KID, of drawing what the code's picture shows
@@ -66,7 +66,7 @@ class Trainer:
         start: Snapshot,
         examples: Examples,
         networks: Networks,
-        settings: Settings,
+        settings: DeviceSettings,
         backend: Backend,
     ) -> None:
         self.examples, self.deck, self.size = examples, examples.deck(), settings.batch
