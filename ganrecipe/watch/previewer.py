@@ -1,30 +1,23 @@
-"""Redraws the recipe whenever its files are saved, or the page asks for another view."""
+"""Draws what the page is to show, the most urgent first, and starts again when that changes."""
 
 import threading
 import time
-import traceback
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
-from ganrecipe.engine.cache import FeatureCache
-from ganrecipe.engine.drawing import Pixels, opaque
 from ganrecipe.engine.options import Options
-from ganrecipe.errors import GanrecipeError
-from ganrecipe.geometry import Box
-from ganrecipe.inputs import Inputs
-from ganrecipe.loading.work import Work
-from ganrecipe.plan.plan import Plan
-from ganrecipe.render.executor import Job
-from ganrecipe.render.renderer import Renderer
-from ganrecipe.watch import proofs
-from ganrecipe.watch.facts import about_failure
-from ganrecipe.watch.preview import Preview, PreviewBlock
-from ganrecipe.watch.proofs import PreviewRegion
-from ganrecipe.watch.stamps import POLL, Stamps
-from ganrecipe.watch.state import PageState
+from ganrecipe.watch.facts import about_failure, in_a_sentence
+from ganrecipe.watch.painter import Painter
+from ganrecipe.watch.reader import VersionReader
+from ganrecipe.watch.saver import Saver
+from ganrecipe.watch.stamps import POLL
+from ganrecipe.watch.state import PageState, Pane
+from ganrecipe.watch.version import Version
 
-_CACHE = 64 * 10**6  # elements, of which one plan may have three quarters
-_REPORT = 0.15  # seconds between reports of progress
+_REPORT = 0.3  # seconds between reports of progress
+
+_OnFailure = Callable[[Exception], object]
 
 
 class _Outdated(Exception):
@@ -32,145 +25,128 @@ class _Outdated(Exception):
 
 
 class Previewer:
-    def __init__(
-        self, open_work: Callable[[Inputs], Work], options: Options, page: PageState
-    ) -> None:
-        self.open_work, self.page = open_work, page
+    def __init__(self, page: PageState, options: Options) -> None:
+        self.page, self.saver = page, Saver(page, options)
         self.stopping = threading.Event()
-        self._cache = FeatureCache(_CACHE)
-        self._renderer = Renderer(options, self._cache)
-        self._stamps = Stamps([])
-        self._view = page.view
-        self._is_saved = True  # whether a file has changed since the last finished picture
-        self._done = 0.0  # pixels of the picture in hand
-        self._looked = self._reported = 0.0  # when the files were last polled, and the page told
+        self._reader = VersionReader(page.draft, options.device)
+        self._painter = Painter(page, options, self._tick)
+        self._version: Version | None = None  # the newest that could be read
+        self._drawn: Version | None = None  # and the newest that could be drawn
+        self._view, self._is_saving = page.view, False
+        self._looked = self._reported = 0.0
 
     def run(self) -> None:
         """Until it is interrupted, or `stopping` is set."""
         while not self.stopping.is_set():
             self.refresh()
             while not self.is_outdated():
-                time.sleep(POLL)
+                self.page.wait(self.page.revision, POLL)
 
     def is_outdated(self) -> bool:
-        return self.stopping.is_set() or self.page.view != self._view or self._stamps.are_stale()
+        is_asked = (self.page.view, self.saver.is_busy) != (self._view, self._is_saving)
+        return self.stopping.is_set() or is_asked or self._reader.is_outdated()
 
     def refresh(self) -> None:
         """Bring the page up to date, unless a newer save or request comes first."""
         try:
-            self._draw(*self._read())
+            with self.saver.waiting():
+                if self._reader.is_outdated():
+                    self._read()
+                self._view, self._is_saving = self.page.view, self.saver.is_busy
+                self._reported = time.monotonic()  # so a quick picture needs no progress bar
+                self._draw_panes()
+                with self.page.changing():
+                    self.page.answered = self._reader.text, self._view
+                self._draw_the_rest()
         except _Outdated:
             pass
-        except (GanrecipeError, OSError) as error:
-            self._fail(error)
-        except Exception as error:  # a bug, which is no reason to lose the artist's versions
-            traceback.print_exc()
-            self._fail(
-                GanrecipeError(f"ganrecipe failed: {error!r}\nThe terminal has the details.")
-            )
 
-    def _read(self) -> tuple[Work, Plan, int]:
-        """Every file is stamped before it is read, so that no save can slip in between."""
-        if self._stamps.are_stale():
-            self._stamps, self._is_saved = self._stamps.settled(), True
-        self._view = self.page.view
-        while True:
-            inputs = Inputs(device=self._renderer.options.device)
-            try:
-                result = self._load(inputs)
-            except (GanrecipeError, OSError):
-                if not self._stamps.add(inputs.paths):
-                    raise  # its other files stay watched, because it may not have reached them
-            else:
-                if not self._stamps.add(inputs.paths):
-                    self._stamps.keep(inputs.paths)
-                    return result
+    def _read(self) -> None:
+        if self._reader.is_code_saved():  # or its later frames would be drawn by other code
+            self.saver.stop()
+        self._version, problems = self._drawn, []
+        try:
+            self._version = self._reader.read()
+        except Exception as error:
+            problems = about_failure(error)
+        else:
+            if self._version.text == self.page.draft.saved:
+                self._version.number = self.page.history.number_for(self._version)
+        with self.page.changing():
+            page, brood = self.page, self.page.view.brood
+            page.problems, page.readings = problems, page.readings + 1
+            if brood and brood.saved != page.draft.saved:
+                page.view = page.view._replace(brood=None)
 
-    def _load(self, inputs: Inputs) -> tuple[Work, Plan, int]:
-        """A frame past the end, as when the film has been shortened, becomes the last one."""
-        work = self.open_work(inputs)
-        if work.frames != self.page.frames:
+    def _draw_panes(self) -> None:
+        if self._version:
+            with self._catching(self._fail):
+                self._painter.draw_pane("latest", self._version, self._frame(self._version))
+                self._record(self._version)
+        if self._version is not self._drawn:  # which failed, and may have been shown in part
+            self._version = self._drawn
+            self._draw_panes()
+        elif earlier := self.page.history.find(self._view.compared):
+            with self._catching(partial(self._excuse, earlier)):
+                self._painter.draw_pane("earlier", earlier, self._frame(earlier))
+        else:
+            self.page.show("earlier", None)
+
+    def _frame(self, version: Version) -> int:
+        return min(self._view.frame, version.frames - 1)
+
+    def _record(self, version: Version) -> None:
+        preview = self.page.panes["latest"].preview
+        if preview and version is not self._drawn and version.number:
+            version.cover, version.thumbnail = preview.name, preview.thumbnail()
             with self.page.changing():
-                self.page.frames = work.frames
-        frame = min(self._view.frame, work.frames - 1)
-        return work, work.plan(frame), frame
+                self.page.history.add(version)
+        self._drawn = version
+
+    def _draw_the_rest(self) -> None:
+        """Children, then a mural's tiles, and then the frames of each film in turn."""
+        sides: dict[str, _OnFailure] = {"latest": self._fail, "earlier": lambda _: None}
+        shown = ((self.page.panes.get(side), on_failure) for side, on_failure in sides.items())
+        panes = [(pane, on_failure) for pane, on_failure in shown if pane and pane.preview]
+        if self._view.brood:
+            with self._catching(self._fail):
+                self._painter.draw_children(self._view.brood)
+        for pane, on_failure in panes:
+            if pane.version.is_mural:
+                with self._catching(on_failure):
+                    self._painter.draw_tiles(pane, self._view.window)
+        while panes and not (self.page.problems or self._is_saving):
+            pane, on_failure = min(panes, key=lambda each: each[0].frames_ready)
+            panes.remove((pane, on_failure))
+            with self._catching(on_failure):
+                if self._painter.draw_ahead(pane):
+                    panes.append((pane, on_failure))
+        self.page.report(None)
+
+    @contextmanager
+    def _catching(self, on_failure: _OnFailure) -> Iterator[None]:
+        """No failure is a reason to lose the artist's versions."""
+        try:
+            yield
+        except _Outdated:
+            raise
+        except Exception as error:
+            on_failure(error)
 
     def _fail(self, error: Exception) -> None:
         with self.page.changing():
-            self.page.drawing, self.page.problems = None, about_failure(error)
+            self.page.problems = about_failure(error)
 
-    def _draw(self, work: Work, plan: Plan, frame: int) -> None:
-        page, regions = self.page, proofs.regions(plan, self._view.spots)
-        texts = work.document.texts
-        picture = Preview(plan, texts, regions, self._version(plan, texts), frame)
-        with page.changing():
-            page.drawing, page.progress, page.problems = picture, 0, []
-        _choose_cached(self._cache, plan)
-        self._recall(picture)
-        for region in regions:
-            if region not in picture.finished:
-                picture.finished[region] = self._draw_region(plan, region, picture)
-        picture.seconds, self._is_saved = time.time() - picture.started, False
-        with page.changing():
-            page.history.add(picture)
-            page.drawing = None
+    def _excuse(self, earlier: Version, error: Exception) -> None:
+        fault = f"It cannot be drawn now. {in_a_sentence(error)}"
+        self.page.show("earlier", Pane(earlier, self._frame(earlier), None, fault))
 
-    def _recall(self, picture: Preview) -> None:
-        """Fill in the regions that an earlier picture has."""
-        for region in picture.regions:
-            if tiles := self.page.history.tiles(region):
-                picture.tiles += tiles
-                picture.finished[region] = tiles
-        self._done = sum(region.pixels for region in picture.finished)
-
-    def _version(self, plan: Plan, texts: dict[Path, str]) -> int:
-        """The next number after a save that changed the text or the picture, else the same."""
-        if not self.page.history.pictures:
-            return 1
-        last = self.page.history.pictures[-1]
-        before = [recipe["text"] for recipe in last.facts["recipes"]]
-        is_same = last.regions[0].identity == plan.identity and before == list(texts.values())
-        return last.version + (self._is_saved and not is_same)
-
-    def _draw_region(
-        self, plan: Plan, region: PreviewRegion, picture: Preview
-    ) -> list[PreviewBlock]:
-        drawing = self._renderer.prepare(plan, region.bounds)
-        (x, y, _, _), blocks = region.bounds, []
-
-        def show(box: Box, pixels: Pixels) -> None:
-            left, top = region.left + box.x.start - x, region.top + box.y.start - y
-            blocks.append(PreviewBlock(left, top, opaque(pixels)))
-            picture.tiles.append(blocks[-1])
-            self._report(picture)
-
-        job = Job(drawing, drawing.blocks, show)
-        self._renderer.run([job], lambda done: self._tick(done, picture))
-        return blocks
-
-    def _tick(self, pixels: float, picture: Preview) -> None:
-        """Called after every small task."""
-        self._done += pixels
+    def _tick(self, progress: float | None) -> None:
         now = time.monotonic()
         if now - self._looked >= POLL:
-            self._looked = now
             if self.is_outdated():
                 raise _Outdated
+            self._looked = time.monotonic()  # with many files, looking takes a while
         if now - self._reported >= _REPORT:
-            self._report(picture)
-
-    def _report(self, picture: Preview) -> None:
-        self._reported = time.monotonic()
-        with self.page.changing():
-            self.page.progress = self._done / sum(region.pixels for region in picture.regions)
-
-
-def _choose_cached(cache: FeatureCache, plan: Plan) -> None:
-    """Have the cache keep as many steps as fit. The early ones are the smallest, and go first."""
-    stages, room = [], cache.capacity * 3 // 4
-    for stage in dict.fromkeys(step.stage for step in plan.steps if step.layer is not None):
-        elements = stage.shape.box.area * stage.shape.channels
-        if elements <= room:
-            stages.append(stage)
-            room -= elements
-    cache.want(stages)
+            self._reported = now
+            self.page.report(progress)
