@@ -17,7 +17,7 @@ from ganrecipe.progress import progress_bar
 from ganrecipe.training import samples
 from ganrecipe.training.acceleration import quick_step
 from ganrecipe.training.folder import ModelFolder
-from ganrecipe.training.history import TrainingHistory, Report
+from ganrecipe.training.history import Report, TrainingHistory
 from ganrecipe.training.measures import Measures
 from ganrecipe.training.preparing import Prepared, describe_samples
 from ganrecipe.training.settings import DeviceSettings

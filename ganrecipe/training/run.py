@@ -14,7 +14,7 @@ from ganrecipe.models.registry import named_model
 from ganrecipe.progress import show_seconds, tell
 from ganrecipe.training import samples, start
 from ganrecipe.training.folder import ModelFolder
-from ganrecipe.training.history import TrainingHistory, Report
+from ganrecipe.training.history import Report, TrainingHistory
 from ganrecipe.training.loop import Loop
 from ganrecipe.training.networks import Networks
 from ganrecipe.training.pictures import Pictures, list_files, read_pictures
@@ -113,7 +113,10 @@ class _Training:
         return start.from_model(self.request.start or default)
 
     def _resume(self, state: dict[str, Any]) -> Loop | None:
-        history, prepared = TrainingHistory(**state["history"]), Prepared.restored(state["prepared"])
+        history, prepared = (
+            TrainingHistory(**state["history"]),
+            Prepared.restored(state["prepared"]),
+        )
         request, path = self.request, self.folder.path
         if (request.start or request.scratch) and self.name != history.start:
             began = history.start or "scratch"
