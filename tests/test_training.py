@@ -47,7 +47,9 @@ def tiny_networks():
 
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        resnet = ResNetConfig(embedding_size=8, hidden_sizes=[8] * 4, depths=[1] * 4)
+        resnet = ResNetConfig(
+            layer_type="basic", embedding_size=8, hidden_sizes=[8] * 4, depths=[1] * 4
+        )
         sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
         return ResNetModel(resnet), Dinov2Model(Dinov2Config(**sizes, image_size=28))
 
