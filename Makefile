@@ -11,7 +11,8 @@ INSTALL := $(BIN)/python -m pip install -c constraints.txt -e
 override RECIPE := $(value RECIPE)
 override MODEL := $(value MODEL)
 override OUT := $(value OUT)
-export RECIPE MODEL OUT
+override HACKS := $(value HACKS)
+export RECIPE MODEL OUT HACKS
 
 .PHONY: render test extras schema goldens gallery pocket bench
 
@@ -19,7 +20,8 @@ export RECIPE MODEL OUT
 render: .venv/.base
 	@: "$${RECIPE:?name one, as in RECIPE=recipes/hello.yaml}"; \
 	if [ -e "$$RECIPE" ]; then set -- "$$RECIPE"; else set -- $$RECIPE; fi; \
-	$(BIN)/ganrecipe render $${MODEL:+"--model=$$MODEL"} $${OUT:+"--output=$$OUT"} -- "$$@"
+	$(BIN)/ganrecipe render $${MODEL:+"--model=$$MODEL"} $${OUT:+"--output=$$OUT"} \
+		$${HACKS:+"--hacks=$$HACKS"} -- "$$@"
 
 test: .venv/.test
 	$(BIN)/ruff check .

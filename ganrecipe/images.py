@@ -1,5 +1,6 @@
 """Opens the image files that recipes name, which come from strangers."""
 
+import os
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ def open_image(path: Path, memory: int | None) -> Any:
     for kind in ("png", "jpeg", "tiff", "webp", "gif"):
         with suppress(pyvips.Error):
             load = getattr(pyvips.Image, f"{kind}load_source")
-            source = pyvips.Source.new_from_file(str(path))
+            source = pyvips.Source.new_from_file(os.fsencode(path))
             image = load(source, access="sequential", fail_on="truncated")
             streams = kind not in ("webp", "gif") and not image.get_typeof("interlaced")
             whole = 0 if streams else 8 if kind in ("webp", "gif") else 2 * image.bands

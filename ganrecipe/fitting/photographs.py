@@ -29,7 +29,8 @@ def read_photograph(path: Path) -> Any:
 
 
 def _in_srgb(image: Any) -> Any:
-    if image.bands >= 3 and image.get_typeof("icc-profile-data"):
+    profile = image.get("icc-profile-data") if image.get_typeof("icc-profile-data") else b""
+    if profile and (image.bands >= 3 or profile[16:20] == b"GRAY"):
         return image.icc_transform("srgb", embedded=True, depth=8)
     if image.interpretation == "cmyk":  # without a profile, no press can be assumed
         paper = 1 - image[:4] / (255 if image.format == "uchar" else 65535)
