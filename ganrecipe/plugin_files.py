@@ -50,7 +50,7 @@ def _run(module: ModuleType, path: Path) -> None:
     writes_none, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         where = place_of(error, module.__name__)
         raise UsageError(
             f"Your hacks did not load{where}: {type(error).__name__}: {error}\nCorrect that line."

@@ -79,7 +79,7 @@ def blaming(kind: type) -> Iterator[None]:
         ) from error
 
 
-def place_of(error: Exception, module: str) -> str:
+def place_of(error: BaseException, module: str) -> str:
     """The last line that ran in the plug-in itself, as opposed to a library that it called."""
     if isinstance(error, SyntaxError):
         return f" at {error.filename}:{error.lineno}"

@@ -170,6 +170,7 @@ def test_a_file_of_hacks_serves_every_command_and_can_be_run_again(cli, write, h
     [
         ("x = (", "mine.py:1"),
         ("\nimport nothing_like_it", "mine.py:2"),
+        ("raise SystemExit", "mine.py:1"),
         ("x = 1", "defines no hack"),
     ],
 )

@@ -1,13 +1,21 @@
 """Editing a recipe's text in place."""
 
 import copy
+import re
+from pathlib import Path
 from random import Random
 
 import pytest
 import yaml
 
+from ganrecipe.errors import UsageError
 from ganrecipe.recipe.editing import rewritten, switched, switched_off, values_of
-from tests.helpers.examples import ROOT
+from ganrecipe.watch.controls import chains
+from ganrecipe.watch.controls.cells import WrittenGrid
+from ganrecipe.watch.controls.written import WrittenRecipe
+from ganrecipe.watch.draft import Draft
+from ganrecipe.watch.recipe_file import RecipeFile
+from tests.helpers.examples import ROOT, load_plan
 
 BLOCK = """\
 # hills
@@ -112,3 +120,45 @@ def test_any_change_to_any_shipped_recipe_reads_back():
         values = {key: mutated(value, chance) for key, value in values_of(text).items()}
         assert rewritten(text, values_of(text)) == text
         assert values_of(rewritten(text, values)) == values, (text, values)
+
+
+@pytest.mark.parametrize("new", ["alp", [["alp"], ["hay"]], {"k": 1}])
+@pytest.mark.parametrize(
+    "old",
+    [
+        " # one\n    hay: 1 # two\n    # three\n    barn: 'a # b'",
+        " [1, # one\n # two\n # three\n  2, 3]",
+    ],
+)
+def test_the_comments_in_a_value_that_is_replaced_stay(old, new):
+    text = put(f"a:\n- class:{old} # four\nb: 1\n", ("a", 0, "class"), new)
+    assert yaml.safe_load(text) == {"a": [{"class": new}], "b": 1}
+    assert re.findall(r"# (\w+)", text) == ["one", "two", "three", "four"]
+
+
+def written(write, text):
+    return WrittenRecipe(RecipeFile(Path(write("a.yaml", text))), text)
+
+
+def test_a_cell_does_not_follow_its_anchor(write):
+    recipe = written(write, "model: pocket\ngrid:\n  - &row [alp, hay]\n  - *row\n")
+    before = load_plan("a.yaml")
+    assert load_plan(write("a.yaml", WrittenGrid(recipe, before).pinned(0))).key == before.key
+
+
+def test_a_chain_with_an_anchor_is_not_switched_off(write):
+    recipe = written(write, "grid: [[alp]]\nhacks:\n  3: &c [flip]\n  5: *c\n")
+    with pytest.raises(UsageError, match="anchor"):
+        chains.switched(recipe, "flip 1", False)
+
+
+def test_new_line_endings_are_no_conflict_and_stay(here):
+    (here / "a.yaml").write_bytes(b"a: 1\nb: 2\n")
+    draft = Draft(RecipeFile(here / "a.yaml"))
+    draft.reload()
+    draft.change(lambda text: text.replace("1", "3"))
+    (here / "a.yaml").write_bytes(b"a: 1\r\nb: 2\r\n")
+    draft.reload()
+    assert draft.text == "a: 3\r\nb: 2\r\n"
+    draft.change(lambda _: "a: 4\nb: 2\n")
+    assert draft.text == "a: 4\r\nb: 2\r\n"

@@ -93,7 +93,7 @@ class _Editor:
             for item in zip(at.parts, old, new, strict=True):
                 yield from self.changes(*item)
         elif old != new or isinstance(old, dict | list):  # 1.0 may stay for 1
-            yield self._replacement(at, new, key)
+            yield self._with_comments(self._replacement(at, new, key), at, key)
 
     def _mapping(self, at: Outline, old: dict[str, Any], new: dict[str, Any]) -> Iterator[_Splice]:
         entries, names = at.entries(), dict(zip(old, new, strict=False))
@@ -124,6 +124,18 @@ class _Editor:
         gap = " " * (at.start > 0 and self.text[at.start - 1] in ":-")
         return _Splice(at.start, at.end, gap + (_flow(new)[1:-1] if is_step else _flow(new)))
 
+    def _with_comments(self, splice: _Splice, at: Outline, key: Outline | None) -> _Splice:
+        """The comments among what is replaced go on lines of their own, before the new value."""
+        edges = [splice.start, *_scalar_edges(at), splice.end]
+        gaps = (self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        comments = [found for gap in gaps for found in re.findall(r"(?<!\S)#[^\r\n]*", gap)]
+        if not comments:
+            return splice
+        line = self.newline + (self.indent(key.start) + "  " if key else self.indent(at.start))
+        colon = ":" * splice.text.startswith(":")
+        parts = [*comments, splice.text.removeprefix(":").lstrip()]
+        return splice._replace(text=colon + "".join(line + part for part in parts))
+
     def _under(self, value: Any, indent: str) -> str:
         """What follows the colon of a key in a block. Rows and chains get a line each."""
         start = f"{self.newline}{indent}  "
@@ -132,6 +144,11 @@ class _Editor:
         if value and isinstance(value, dict) and all(isinstance(x, list) for x in value.values()):
             return "".join(f"{start}{_key(name)}: {_flow(x)}" for name, x in value.items())
         return f" {_flow(value)}"
+
+
+def _scalar_edges(at: Outline) -> list[int]:
+    """The start and the end of each scalar, within which a # is not a comment."""
+    return [edge for part in at.parts for edge in _scalar_edges(part)] or [at.start, at.end]
 
 
 def _has_room(at: Outline, old: dict[str, Any], new: dict[str, Any]) -> bool:

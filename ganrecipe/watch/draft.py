@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ganrecipe.errors import UsageError
-from ganrecipe.watch.merging import merged
+from ganrecipe.watch.merging import merged, with_line_endings
 from ganrecipe.watch.recipe_file import RecipeFile
 
 _UNDONE = 200  # changes that can be taken back
@@ -41,7 +41,8 @@ class Draft:
             saved = self.file.read()
             if saved == self.saved:
                 return
-            text, self.notice = merged(self.saved, self.text, saved), ""
+            base, ours = (with_line_endings(each, saved) for each in (self.saved, self.text))
+            text, self.notice = merged(base, ours, saved), ""
             if text is None:
                 self.notice = "Your save changed the same lines as the page, so it replaced them."
                 self._forget_unkept()
@@ -52,7 +53,7 @@ class Draft:
         with self._lock:
             goes_on = bool(gesture) and gesture == self._gesture
             before = self.done[-1].before if goes_on else self.text
-            after = edit(before)
+            after = with_line_endings(edit(before), self.saved)
             if goes_on:
                 self.done.pop()
             if after != before:

@@ -1,6 +1,9 @@
 """Joins two sets of edits to one text, line by line."""
 
+import re
 from difflib import SequenceMatcher
+
+_LINE_ENDING = r"\r\n?|\n"
 
 
 def merged(base: str, ours: str, theirs: str) -> str | None:
@@ -23,3 +26,9 @@ def _edits(lines: list[str], text: str) -> list[tuple[int, int, tuple[str, ...]]
     new = text.splitlines(keepends=True)
     opcodes = SequenceMatcher(None, lines, new).get_opcodes()
     return [(a, b, tuple(new[c:d])) for tag, a, b, c, d in opcodes if tag != "equal"]
+
+
+def with_line_endings(text: str, like: str) -> str:
+    """Editors change them all at once, which is no edit of any line."""
+    own, wanted = (re.search(_LINE_ENDING, each) for each in (text, like))
+    return re.sub(_LINE_ENDING, wanted[0], text) if own and wanted and own[0] != wanted[0] else text

@@ -71,7 +71,12 @@ def switched(recipe: WrittenRecipe, name: str, is_on: bool) -> str:
         text = editing.rewritten(text, recipe.own | {"hacks": own | {chain.key: chain.steps}})
     if not editing.is_spelt_out(text, chain.key):
         raise UsageError("This chain comes from an alias. Switch it off in your editor.")
-    return editing.switched(text, chain.key, is_on)
+    text = editing.switched(text, chain.key, is_on)
+    try:
+        editing.values_of(text)
+    except RecipeError:
+        raise UsageError("An alias needs this chain's anchor. Change it in your editor.") from None
+    return text
 
 
 def _find(recipe: WrittenRecipe, name: str) -> WrittenChain:

@@ -34,7 +34,9 @@ class WrittenRecipe:
         link = {key: value for key, value in self.own.items() if key == "extends"}
         inherited = self._merged(json.dumps(link, ensure_ascii=False))
         values = _own_part(link | self.values | changes, inherited, self.own)
-        return editing.rewritten(self.text, values)
+        text = editing.rewritten(self.text, values)
+        # An alias follows its anchor, but a cell must not follow another. So that is undone.
+        return editing.rewritten(text, values) if "grid" in changes else text
 
     def _merged(self, text: str) -> Values:
         document = self.file.document(text, set())
