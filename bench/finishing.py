@@ -72,7 +72,7 @@ def prints():
         "bands": saving(cell={"class": "random", "band": [0, 1]}),
         "half-drop": saving(wrap="half-drop"),
     }
-    timing.report("A TIFF of 2048² from 8×8 cells", timing.race(rivals, rounds=3, warming=0))
+    timing.report("A TIFF of 2048² from 8×8 cells", timing.race(rivals, rounds=2, warming=0))
 
 
 def overviews():
