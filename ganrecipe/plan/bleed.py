@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from ganrecipe.geometry import Box
 from ganrecipe.hacks.base import Context
 from ganrecipe.hacks.packing import Pack
 from ganrecipe.maps.bleed import continued
@@ -18,7 +20,11 @@ _COARSENESS = 8  # pixels to a position, at the earliest layer from which it dra
 
 def with_margins(picture: Stage, chain: Chain, down: int, across: int) -> Stage:
     """`picture` is what `chain` has just built, at its last size. The margins are in its pixels."""
-    _, height, width = picture.shape.box.size
+    return continued(picture, partial(_wide, chain, picture.shape.box, down, across))
+
+
+def _wide(chain: Chain, box: Box, down: int, across: int) -> Stage:
+    _, height, width = box.size
     size, extent = (height + 2 * down, width + 2 * across), (down / height, across / width)
     early = (n for n, layer in chain.layers.items() if layer.side * _COARSENESS <= chain.side)
     start = max(-1, *early, *chain.residuals, *(n for n, hacks in chain.hacks.items() if hacks))
@@ -29,7 +35,7 @@ def with_margins(picture: Stage, chain: Chain, down: int, across: int) -> Stage:
         canvas, plain = chain.canvases[start]
         reduced = [round(side / by) for side, by in zip(size, last.growth, strict=True)]
         wide = with_detail(_drawn_on(chain, plain or canvas, start, extent, reduced), wide)
-    return continued(picture, wide)
+    return wide
 
 
 def _drawn_on(
