@@ -60,11 +60,11 @@ def test_the_output_size_leaves_distances_alone():
     ("wrap", "by"), [("x", [0.25, 0]), ("y", [0, 0.5]), ("both", [0.75, 0.25])]
 )
 def test_rolling_the_input_rolls_the_picture(deep, wrap, by):
-    hacks = {0: ["pack"], 2: [{"upscale": 0.75}], 4: [{"blur": 0.05}], 9: [{"dilate": 0.03}]}
+    hacks = {0: ["pack"], 2: [{"upscale": 0.5}], 4: [{"blur": 0.05}], 9: [{"dilate": 0.03}]}
     recipe = {"grid": FOUR, "wrap": wrap, "hacks": hacks}
     plain = ganrecipe.render(recipe, deep()[0])
     rolled = ganrecipe.render(recipe, deep()[0], set={"hacks.0.translate": by})
-    pixels = [round(cells * 0.75 * 128) for cells in by]
+    pixels = [round(cells * 0.5 * 128) for cells in by]
     assert difference(rolled, np.roll(plain, pixels, axis=(1, 0))) <= 1
 
 

@@ -180,7 +180,7 @@ def test_a_bad_file_of_hacks_is_explained(cli, write, code, advice):
     assert advice in message
 
 
-@pytest.mark.filterwarnings("ignore:__array_wrap__", "ignore:__array__")
+@pytest.mark.filterwarnings("error")
 def test_a_move_gets_tensors_and_may_use_numpy_on_them(write):
     @ganrecipe.register
     class WithTorch(ganrecipe.Move):
@@ -190,7 +190,7 @@ def test_a_move_gets_tensors_and_may_use_numpy_on_them(write):
     @ganrecipe.register
     class WithNumpy(ganrecipe.Move):
         def source(self, x, y, frame, seed):
-            return x + 0.1 * np.sin(9 * y), np.where(x > 0.5, y, 1 - y)
+            return x + np.full(y.shape, 0.1) * np.sin(9 * y), np.where(x > 0.5, y, 1 - y)
 
     write("r.yaml", RECIPE)
     pictures = (

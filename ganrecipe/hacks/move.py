@@ -1,7 +1,8 @@
 """The kind of hack that takes each position's features from another place."""
 
 import math
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -64,7 +65,7 @@ class _MovingOnHost(_Moving):
     """A plug-in's motion, of which nothing is known."""
 
     def origin(self, y: Coordinates, x: Coordinates) -> tuple[Coordinates, Coordinates]:
-        given = [torch.as_tensor(each).cpu() for each in (y, x)]
+        given = [torch.as_tensor(each).cpu().as_subclass(_numpy_friendly()) for each in (y, x)]
         with blaming(type(self.hack)):
             # It may give NumPy arrays, or plain numbers.
             found = [
@@ -77,8 +78,19 @@ class _MovingOnHost(_Moving):
                 f"The hack {name} gave NaN or infinity. "
                 "Its `source` must give a place for every x and y."
             )
+        found = [each.as_subclass(torch.Tensor) for each in found]
         down, across = (each.to(y) if torch.is_tensor(y) else each.numpy() for each in found)
         return down, across
 
     def straying(self, down: float, across: float) -> tuple[float, float]:
         return math.inf, math.inf
+
+
+@cache
+def _numpy_friendly() -> Any:
+    """A kind of tensor that NumPy takes without a warning, and that its arrays can multiply."""
+
+    def wrap(self: Any, array: Any, *_: object) -> Any:
+        return torch.as_tensor(array).as_subclass(type(self))
+
+    return type("Tensor", (torch.Tensor,), {"__array_wrap__": wrap, "__array_priority__": -1})
