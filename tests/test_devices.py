@@ -49,8 +49,12 @@ def test_every_stage_runs_on_another_device(deep, tmp_path):
     ]
     for model, chosen in models:
         for chain in chosen:
-            recipe = {"grid": PAIR, "hacks": {2: chain}, "attention": {"window": 1}}
-            recipe |= {"output": {"size": [300, 150]}} if "fuse" in chain else {}
+            recipe = {
+                "grid": PAIR,
+                "hacks": {-1: [{"upscale": 0.5}], 2: chain},
+                "attention": {"window": 1},
+            }
+            recipe |= {"output": {"size": [150, 75]}} if "fuse" in chain else {}
             recipe = Standin(model, None, "styles" not in model.name).suited(recipe)
             with fake_gpu():
                 ganrecipe.render(recipe, model)

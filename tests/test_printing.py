@@ -12,6 +12,10 @@ from PIL import Image, ImageCms
 import ganrecipe
 from ganrecipe.plan.overview import _work, overview
 from tests.helpers.examples import load_plan
+from tests.helpers.standins_original import make_original
+from tests.helpers.standins_stylegan1 import make_stylegan1
+from tests.helpers.standins_stylegan2 import make_stylegan2
+from tests.helpers.standins_stylegan3 import make_stylegan3
 from tests.helpers.tiling import draw_in_pieces
 from tests.reference import difference
 
@@ -181,3 +185,26 @@ def test_an_overview_says_what_it_is_and_never_replaces_the_print(cli, write):
     assert "approximate" in message
     assert cli("render", "a.yaml")[0] == 0
     assert "finished picture" in cli("render", "a.yaml", "--overview", 64, "-o", "out/a.png")[2]
+
+
+FAMILIES = {
+    "original": lambda path: make_original(path, 128, 4),
+    "stylegan1": lambda path: make_stylegan1(path, 32, 256, widest=8),
+    "stylegan2": lambda path: make_stylegan2(path, 32, 256, widest=8),
+    "stylegan3": lambda path: make_stylegan3(path, 32, 256, 8, is_radial=True, depth=4),
+}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_other_families_can_be_finished_too(here, monkeypatch, family):
+    FAMILIES[family](here / "m")
+    monkeypatch.setattr("ganrecipe.plan.overview._LEAST_WORK", 0)
+    cell = {"class": "alp"} if family == "original" else {"seed": 1}
+    rows = [{"band": band, "cells": [cell] * 2} for band in ([0, 0.5], [0.5, 1])]
+    recipe = {"model": "m", "grid": rows, "hacks": {1: ["fuse"]}}
+    plain = drawn(recipe)
+    assert difference(drawn(recipe, bleed=5)[5:-5, 5:-5], plain) <= 1
+    assert ganrecipe.render(recipe, overview=16).size == (16, 8)
+    tile = drawn(recipe | {"wrap": "half-drop"})
+    step = np.abs(tile[:, -1] - np.roll(tile[:, 0], len(tile) // 2, 0)).mean()
+    assert step < 1.2 * np.abs(np.diff(tile, axis=1)).mean(axis=(0, 2)).max()
