@@ -148,3 +148,9 @@ def test_a_picture_lends_its_colours(write, cli):
     write("a.yaml", "extends: base/_b.yaml\nmodel: vista-128\ngrid: [[alp]]")
     listed = ["#{:02x}{:02x}{:02x}".format(*colour) for colour in colours]
     assert np.array_equal(drawn("a.yaml"), drawn("a.yaml", **{"output.palette": listed}))
+
+
+@pytest.mark.parametrize("wrap", ["none", "both"])
+def test_a_single_band_can_be_fused_and_turned(wrap):
+    recipe = VISTA | {"wrap": wrap, "grid": [{"band": [0.25, 0.75], "cells": ["alp", "hay"]}]}
+    assert drawn(recipe | {"hacks": {1: ["fuse"], 3: [{"rotate": 9}]}}).shape == (64, 256, 3)

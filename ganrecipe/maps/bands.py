@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ganrecipe.deferred import Tensor, torch
-from ganrecipe.geometry import Box, Floats, Frame, Grid, Shape, Span
+from ganrecipe.geometry import Box, Floats, Grid, Shape, Span
 from ganrecipe.identity import Node
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.maps.grid import GridRegions
 from ganrecipe.maps.points import Points, soft_step
-from ganrecipe.maps.randomness import derive_seed, smooth_noise
 from ganrecipe.maps.regions import Everywhere, Regions, Shares
 from ganrecipe.maps.sampling import Reading, folded, interpolated
 from ganrecipe.maps.stage import Need, Stage
-
-_BEND = 0.5  # cells between the turns of a wandering border
 
 
 class Band(NamedTuple):
@@ -69,21 +67,20 @@ class Stacking(Node):
         """For each row of the table: how far down its maps the points are, and its weight there."""
         table = points.backend.constant(tuple(self.table.flatten().tolist()), points.backend.real)
         starts, scales, tops = table.view(self.table.shape)[:, points.map].unbind(-1)
+        distances = (points.y - starts[1:]) / self.lowest  # past each border between two rows
+        if self.wander and len(starts) > 1:
+            distances = distances - self._strays(points, len(starts))
         entered = points.everywhere(1.0)
-        for number, start in enumerate(starts):
-            is_last = number + 1 == len(starts)
-            left = 0 * entered if is_last else self._beyond(starts[number + 1], number + 1, points)
-            yield tops[number] + (points.y - start) * scales[number], entered - left
+        for number, left in enumerate([*soft_step(distances, self.feather), 0 * entered]):
+            yield tops[number] + (points.y - starts[number]) * scales[number], entered - left
             entered = left
 
-    def _beyond(self, start: Tensor, number: int, points: Points) -> Tensor:
-        distance = (points.y - start) / self.lowest
-        if self.wander:
-            columns, seed = self.grid.columns, derive_seed(self.seed, self.row(number))
-            across, frame = (points.map + points.x) / columns, Frame(columns, 1, (False, True))
-            noise = smooth_noise(seed, 0 * across, across, frame, _BEND)
-            distance = distance - self.wander * (1.5 * noise).tanh()
-        return soft_step(distance, self.feather)
+    def _strays(self, points: Points, count: int) -> Tensor:
+        """A border wanders across all the columns, as it would without bands."""
+        layout = GridRegions(self.grid, self.feather, (False, False), self.wander, self.seed)
+        rows = (points.backend.positions((1, count)) - int(self.wraps)) % self.grid.rows
+        across = points._replace(x=(points.map + points.x) / self.grid.columns)
+        return layout.strays(rows.view(-1, 1, 1, 1), across, axis=0)
 
 
 class Stacked(Stage):

@@ -101,10 +101,10 @@ class GridRegions(Regions):
         """How far each point is past the borders at which these bands start, from 0 to 1."""
         distance = (self._at(points, axis) - bands).float()
         if self.wander:
-            distance = distance.sub(self._strays(bands % self.grid[axis], points, axis))
+            distance = distance.sub(self.strays(bands % self.grid[axis], points, axis))
         return soft_step(distance, self.feather)
 
-    def _strays(self, bands: Tensor, points: Points, axis: int) -> Tensor:
+    def strays(self, bands: Tensor, points: Points, axis: int) -> Tensor:
         """How far each border is from its line, level with each point. It repeats with the grid."""
         values = _border_knots(self.grid, self.seed, axis, points.backend)
         along = (points.x, points.y)[axis] * self.repeats[1 - axis]
