@@ -73,3 +73,11 @@ def filtered(tile: Tensor, dim: int, taps: Tensor, weights: Tensor) -> Tensor:
     starts = torch.arange(0, lines * length, length, dtype=torch.int32, device=tile.device)
     sums = weighted_rows(tile.view(lines * length, -1), starts.view(-1, 1, 1) + taps.int(), weights)
     return sums.view(*tile.shape[:dim], len(taps), *tile.shape[dim + 1 :])
+
+
+def assembled(tiles: list[Tensor], across: int) -> Tensor:
+    """One tile from several, which are given row by row."""
+    if len(tiles) == 1:
+        return tiles[0]
+    rows = [torch.cat(tiles[n : n + across], dim=2) for n in range(0, len(tiles), across)]
+    return torch.cat(rows, dim=1)

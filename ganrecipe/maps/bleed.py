@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Callable
 from functools import cached_property
 
-from ganrecipe.deferred import Tensor, torch
+from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Span
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import assembled
 from ganrecipe.maps.growth import Sum
 from ganrecipe.maps.layout import Window
 from ganrecipe.maps.sampling import Reframing, Sampled
@@ -60,11 +61,7 @@ class Inset(Stage):
         return Need(self.inner, part.shifted(-y.start, -x.start))
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        if len(tiles) == 1:
-            return tiles[0]
-        across = len(self._spans(box)[1])
-        rows = [torch.cat(tiles[n : n + across], dim=2) for n in range(0, len(tiles), across)]
-        return torch.cat(rows, dim=1)
+        return assembled(tiles, len(self._spans(box)[1]))
 
     def _spans(self, box: Box) -> list[list[Span]]:
         """Down and across, the box cut at the inner picture's edges."""

@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
-from ganrecipe.deferred import Tensor, torch
+from ganrecipe.deferred import Tensor
 from ganrecipe.geometry import Box, Grid, Shape, Span
 from ganrecipe.kernels.backend import Backend
+from ganrecipe.kernels.tiles import assembled
 from ganrecipe.maps.stage import Need, Stage
 
 
@@ -62,11 +63,7 @@ class Packed(Stage):
         return [Need(self.source, part) for row in self._parts(box) for part in row]
 
     def compute(self, box: Box, tiles: list[Tensor], backend: Backend) -> Tensor:
-        if len(tiles) == 1:
-            return tiles[0]
-        remaining = iter(tiles)
-        rows = [torch.cat([next(remaining) for _ in row], dim=2) for row in self._parts(box)]
-        return torch.cat(rows, dim=1)
+        return assembled(tiles, len(_by_cell(box.x, self.source.shape.x.size)))
 
     def _parts(self, box: Box) -> list[list[Box]]:
         """Row by row, the part of each cell that `box` covers."""

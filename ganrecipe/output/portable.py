@@ -20,6 +20,7 @@ from ganrecipe.plan.plan import Plan
 from ganrecipe.recipe import overrides
 from ganrecipe.recipe.document import Document, file_keys, is_absolute
 from ganrecipe.recipe.fields import VERSION
+from ganrecipe.recipe.templates import mentioned
 
 Names = Mapping[str, str]  # for each absolute path, what is published in its place
 
@@ -82,8 +83,7 @@ def _used(variables: dict[str, Any], text: str) -> dict[str, Any]:
     """The variables that `text` mentions, and those that they mention in turn."""
     pending, used = [text], set[str]()
     while pending:
-        code = " ".join(re.findall(r"\$\{\{.*?\}\}+", pending.pop(), re.DOTALL))
-        fresh = (variables.keys() & re.findall(r"\w+", code)) - used
+        fresh = (variables.keys() & mentioned(pending.pop())) - used
         used |= fresh
         pending += [repr(variables[name]) for name in fresh]
     return {name: value for name, value in variables.items() if name in used}

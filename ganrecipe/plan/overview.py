@@ -25,8 +25,9 @@ def overview(plan: Plan, longest: int) -> Plan:
     """It has at most `longest` pixels a side, in plain sRGB and in one piece."""
     kept = {key: getattr(plan.output, key) for key in (*CREDITS, "palette", "quality")}
     output, loaded = Output.model_construct(**kept), replace(plan.loaded, profile=None)
-    allowed = max(_LEAST_WORK, _SHARE * _work(plan.picture))
-    if _work(plan.picture) <= allowed:
+    whole = _work(plan.picture)
+    allowed = max(_LEAST_WORK, _SHARE * whole)
+    if whole <= allowed:
         return replace(plan.reduced(longest), loaded=loaded, output=output)
     chain = Chain(loaded)
     sizing = sized(chain.build()[-1].stage.shape, plan.output)

@@ -8,6 +8,7 @@ from ganrecipe import limits
 from ganrecipe.errors import Invalid, RecipeError, UsageError, quoted
 from ganrecipe.recipe.document import Document
 from ganrecipe.recipe.fields import Recipe
+from ganrecipe.recipe.templates import mentioned
 from ganrecipe.recipe.tree import Item
 
 _NUMBER = r"(-?[0-9]{1,10}(?:\.[0-9]{1,10})?)"
@@ -45,8 +46,8 @@ def series_of(document: Document) -> dict[str, list[object]]:
         return {}
     if not isinstance(item.value, dict):
         raise RecipeError(item.locate(Invalid("'series' is a mapping", "Write {n: 1..12}.")))
-    expressions = " ".join(re.findall(r"\$\{\{.*?\}\}", repr(document.tree.plain())))
-    for name in item.value.keys() - {*re.findall(r"\w+", expressions), *document.variables}:
+    used = {*mentioned(repr(document.tree.plain())), *document.variables}
+    for name in item.value.keys() - used:
         if not Recipe.is_settable(name):
             remedy = f"Name a field such as seed, or write ${{{{ {name} }}}} where the value goes."
             message = f"Nothing in the recipe uses {quoted(name)}"

@@ -29,6 +29,11 @@ _DRAWING = 50  # and for a random number
 _SEED = "the seed"  # among the variables that are being worked out
 
 
+def mentioned(text: str) -> set[str]:
+    """The words within the expressions of a text, among which are the variables that it reads."""
+    return set(re.findall(r"\w+", " ".join(_MARKER.findall(text))))
+
+
 class GridSize(Settings):
     rows: Annotated[int, *whole(1, limits.CELLS)] = 1
     columns: Annotated[int, *whole(1, limits.CELLS)] = 1

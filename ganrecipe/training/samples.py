@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ganrecipe import files
 from ganrecipe.engine.execute import whole_map
-from ganrecipe.geometry import Box, Grid, Span
+from ganrecipe.geometry import Box, Grid
 from ganrecipe.hacks.packing import Pack
 from ganrecipe.kernels.backend import Backend
 from ganrecipe.models.biggan.cells import ClassCell
@@ -54,7 +54,7 @@ def draw_row(snapshot: Snapshot, backend: Backend) -> Tensor:
 
 
 def write_sheet(path: Path, rows: Sequence[Tensor], labels: Sequence[str]) -> None:
-    boxes = [Box(Span(0, 1), Span(0, len(row)), Span(0, row.shape[1])) for row in rows]
+    boxes = [Box.at(0, 0, row.shape[1], len(row)) for row in rows]
     sheet = ContactSheet(boxes, [[label] for label in labels], columns=1)
     pixels = sheet.blank()
     for number, row in enumerate(rows):

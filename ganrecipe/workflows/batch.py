@@ -104,10 +104,9 @@ def render_work(
         tell(notice)
     path, box = saving.path(_file_name(work, plan, name, chosen, renderer)), renderer.box(plan)
     saving.spare_inputs(path, work)
-    if animation := work.document.animation:
-        is_drawn = Film(work, renderer, saving, chosen, path).write(skips)
-        master = path.with_suffix(f".{animation.master}") if animation.master else path
-        paths = list(dict.fromkeys([path, master]))
+    if work.document.animation:
+        film = Film(work, renderer, saving, chosen, path)
+        paths, is_drawn = film.paths, film.write(skips)
         size = "{}×{}".format(*video_size(box, path.suffix.lower()[1:])) + f", {len(chosen)} frames"
     else:
         paths, is_drawn = _write_still(work, plan, renderer, saving, path, skips)

@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 
 class Member(NamedTuple):
     work: Work
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[Choice, ...]
 
     @property
     def settings(self) -> list[str]:
@@ -49,7 +49,7 @@ class Member(NamedTuple):
 def edition_of(work: Work, changes: Changes) -> list[Member]:
     """One member, unless a setting has several values. Then there is one for each combination."""
     if isinstance(changes, Mapping):
-        given = [[Choice(name, str(x), {name: x}, False)] for name, x in changes.items()]
+        given = [[Choice(name, str(x), {name: x})] for name, x in changes.items()]
     else:
         given = [_choices(text) for text in changes]
     series = series_of(work.document)
@@ -71,7 +71,7 @@ def edition_of(work: Work, changes: Changes) -> list[Member]:
 def _choices(setting: str) -> list[Choice]:
     """The setting as it was typed, followed by its values if it could stand for several."""
     name, _, text = setting.partition("=")
-    values = several(text) if all(several(text)) else []
+    values = parts if all(parts := several(text)) else []
     split = [Choice(name.strip(), value, [f"{name}={value}"]) for value in values]
     return [Choice(name.strip(), text, [setting]), *(split if values != [text.strip()] else [])]
 

@@ -40,6 +40,14 @@ class Film:
         self.recorder = saving.recorder(work, renderer.options)
         work.check_video(self.first, self.box, self.kind)
 
+    @property
+    def paths(self) -> list[Path]:
+        """Its own, and that of any master of another kind."""
+        animation = self.work.document.animation
+        master = animation.master if animation else None
+        has_master = master not in (None, self.kind)
+        return [self.path, self.path.with_suffix(f".{master}")] if has_master else [self.path]
+
     def write(self, skips: bool) -> bool:
         """Whether anything had to be drawn."""
         animation = self.work.document.animation
@@ -85,9 +93,8 @@ class Film:
         """The video and any master, if they are to be written, each with its own format."""
         animation = self.work.document.animation
         assert animation
-        for kind in dict.fromkeys([self.kind, animation.master or self.kind]):
-            path = self.path if kind == self.kind else self.path.with_suffix(f".{kind}")
-            own = animation.model_copy(update={"format": kind})
+        for path in self.paths:
+            own = animation.model_copy(update={"format": path.suffix.lower()[1:]})
             target = Target(path, Seal("video", digest(contents, own)), self.saving.force)
             self.saving.spare_inputs(path, self.work)
             self.saving.claim(path, self.work)

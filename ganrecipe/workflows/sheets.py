@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ganrecipe.engine.drawing import Pixels
-from ganrecipe.geometry import Box, Span
+from ganrecipe.geometry import Box
 from ganrecipe.output import partial
 from ganrecipe.output.contact_sheet import ContactSheet
 from ganrecipe.output.encode import encode, encoder_memory
@@ -59,4 +59,4 @@ class SheetFile:
 def _box(picture: Plan | Pixels) -> Box:
     if isinstance(picture, Plan):
         return picture.box
-    return Box(Span(0, 1), Span(0, len(picture)), Span(0, picture.shape[1]))
+    return Box.at(0, 0, picture.shape[1], len(picture))
